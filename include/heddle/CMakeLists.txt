@@ -1,0 +1,15 @@
+heddle_tablegen(Dialect/IR/Dialect.td Dialect/IR/Dialect.h.inc -gen-dialect-decls)
+heddle_tablegen(Dialect/IR/Dialect.td Dialect/IR/Dialect.cpp.inc -gen-dialect-defs)
+heddle_tablegen(Dialect/IR/Attributes.td Dialect/IR/Enums.h.inc -gen-enum-decls)
+heddle_tablegen(Dialect/IR/Attributes.td Dialect/IR/Enums.cpp.inc -gen-enum-defs)
+heddle_tablegen(Dialect/IR/Attributes.td Dialect/IR/Attributes.h.inc -gen-attrdef-decls)
+heddle_tablegen(Dialect/IR/Attributes.td Dialect/IR/Attributes.cpp.inc -gen-attrdef-defs)
+heddle_tablegen(Dialect/IR/Types.td Dialect/IR/Types.h.inc -gen-typedef-decls)
+heddle_tablegen(Dialect/IR/Types.td Dialect/IR/Types.cpp.inc -gen-typedef-defs)
+heddle_tablegen(Dialect/IR/Ops.td Dialect/IR/Ops.h.inc -gen-op-decls)
+heddle_tablegen(Dialect/IR/Ops.td Dialect/IR/Ops.cpp.inc -gen-op-defs)
+
+heddle_tablegen(Dialect/Transforms/Passes.td Dialect/Transforms/Passes.h.inc
+  -gen-pass-decls -name Transform)
+heddle_tablegen(Conversion/Passes.td Conversion/Passes.h.inc
+  -gen-pass-decls -name Conversion)

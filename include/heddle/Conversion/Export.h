@@ -1,0 +1,39 @@
+//===- Export.h - C entry points --------------------------------*- C++ -*-===//
+
+#ifndef HEDDLE_CONVERSION_EXPORT_H
+#define HEDDLE_CONVERSION_EXPORT_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+/// An argument or a result of an exported function.
+struct Parameter {
+  enum class Access : uint8_t { Read, Write, Unknown };
+
+  std::string name;
+  /// An addressable memref or a scalar.
+  mlir::Type type;
+  Access access = Access::Read;
+};
+
+/// A function's entry point takes `arguments`, then `results`, then a stream.
+struct Signature {
+  std::string name;
+  std::string symbol;
+  std::vector<Parameter> arguments;
+  std::vector<Parameter> results;
+};
+
+/// Does the work of `heddle-export-functions`, and returns what it exported.
+mlir::FailureOr<std::vector<Signature>> exportFunctions(mlir::ModuleOp module);
+
+/// The type in which a scalar crosses the C interface.
+mlir::Type getCScalarType(mlir::Type scalar);
+
+} // namespace heddle
+
+#endif // HEDDLE_CONVERSION_EXPORT_H

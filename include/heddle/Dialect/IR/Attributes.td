@@ -1,0 +1,92 @@
+//===- Attributes.td - heddle attributes -------------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_ATTRIBUTES_TD
+#define HEDDLE_DIALECT_IR_ATTRIBUTES_TD
+
+include "heddle/Dialect/IR/Dialect.td"
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+
+def Heddle_MmaFamily : I32Enum<"MmaFamily", "a family of matrix instructions", [
+    I32EnumCase<"Wgmma", 0, "wgmma">]> {
+  let cppNamespace = "::heddle";
+}
+
+def Heddle_Major : I32Enum<"Major", "which dimension is contiguous", [
+    I32EnumCase<"Row", 0, "row_major">,
+    I32EnumCase<"Column", 1, "col_major">]> {
+  let cppNamespace = "::heddle";
+}
+
+class Heddle_Attr<string name, string attrMnemonic>
+    : AttrDef<Heddle_Dialect, name> {
+  let mnemonic = attrMnemonic;
+}
+
+class Heddle_DimsParameter<string desc>
+    : OptionalParameter<"::llvm::ArrayRef<int64_t>", desc> {
+  let cppStorageType = "::llvm::SmallVector<int64_t>";
+  let comparator = "$_lhs == ::llvm::ArrayRef<int64_t>($_rhs)";
+  let allocator = "$_dst = $_allocator.copyInto($_self);";
+  let parser = "parseDims($_parser)";
+  let printer = "$_printer.printDimensionList($_self)";
+}
+
+class Heddle_CountParameter<string desc>
+    : OptionalParameter<"std::optional<int64_t>", desc>;
+
+def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
+  let summary = "How a GEMM is mapped to the chip";
+  let description = [{
+    Every field is optional. `heddle-select-schedule` keeps the fields that are
+    set and chooses the others, except for the register counts, which
+    `heddle-plan-resources` chooses.
+
+    ```mlir
+    #heddle.schedule<tile = 128x256x64, stages = 4, consumers = 2x1, cluster = 2x1>
+    ```
+  }];
+  let parameters = (ins
+    OptionalParameter<"std::optional<MmaFamily>", "the instructions">:$family,
+    Heddle_DimsParameter<"M x N of a block, and its K step">:$tile,
+    Heddle_CountParameter<"slots in the ring">:$stages,
+    Heddle_DimsParameter<"consumer warpgroups along M x N">:$consumers,
+    Heddle_DimsParameter<"blocks of a cluster along M x N">:$cluster,
+    Heddle_CountParameter<"blocks on one multiprocessor">:$min_blocks,
+    Heddle_CountParameter<"rows of clusters visited together">:$group,
+    Heddle_CountParameter<"registers of a producer thread">:$producer_registers,
+    Heddle_CountParameter<"registers of a consumer thread">:$consumer_registers
+  );
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+
+  let builders = [AttrBuilder<(ins "const Schedule &":$schedule)>];
+  let extraClassDeclaration = [{
+    SchedulePins getPins() const;
+
+    /// The schedule, if nothing but the register counts is left open.
+    std::optional<Schedule> getCompleteSchedule() const;
+  }];
+}
+
+def Heddle_StagingAttr : Heddle_Attr<"Staging", "staging"> {
+  let summary = "Where a role stages its results in shared memory";
+  let parameters = (ins
+    AttrParameter<"int64_t", "byte offset of the first buffer">:$offset,
+    AttrParameter<"int64_t", "buffers of each warp">:$buffers
+  );
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+def Heddle_PlacementAttr : Heddle_Attr<"Placement", "placement"> {
+  let summary = "Where a channel lies in shared memory";
+  let parameters = (ins
+    AttrParameter<"int64_t", "byte offset of the first barrier">:$barriers,
+    AttrParameter<"int64_t", "byte offset of the first slot">:$slots
+  );
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+#endif // HEDDLE_DIALECT_IR_ATTRIBUTES_TD

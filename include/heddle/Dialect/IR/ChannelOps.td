@@ -1,0 +1,112 @@
+//===- ChannelOps.td - Rings of tiles ----------------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_CHANNELOPS_TD
+#define HEDDLE_DIALECT_IR_CHANNELOPS_TD
+
+include "heddle/Dialect/IR/OpBase.td"
+
+def Heddle_ChannelOp : Heddle_Op<"channel", [HasParent<"LaunchOp">, Symbol]> {
+  let summary = "A ring of slots from one producer role to its consumers";
+  let description = [{
+    Each of the `stages` slots holds one of each tile. A slot goes round:
+
+        acquire -> copy -> commit -> wait -> view -> release
+
+    Every role meets the slots in ring order. A slot can be acquired again once
+    every consumer role has released it, also in each block that its copies are
+    multicast to. Stage numbers, phases, byte counts and arrival counts all
+    follow from this.
+
+    `heddle-plan-resources` sets the placement.
+
+    ```mlir
+    heddle.channel @ring stages(4) [!heddle.tile<128x64xf16, row_major, swizzle = 128>]
+    ```
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name,
+    Heddle_Count:$stages,
+    TypedArrayAttrBase<TypeAttrOf<Heddle_TileType>, "tile types">:$tiles,
+    OptionalAttr<Heddle_PlacementAttr>:$placement
+  );
+  let assemblyFormat = [{
+    $sym_name `stages` `(` $stages `)` $tiles
+    (`placement` `(` qualified($placement)^ `)`)? attr-dict
+  }];
+
+  let extraClassDeclaration = [{
+    TileType getTileType(size_t index);
+    /// Where tile `index` starts within a slot.
+    int64_t getTileOffset(size_t index);
+    int64_t getSlotBytes() { return getTileOffset(getTiles().size()); }
+  }];
+}
+
+class Heddle_NextSlotOp<string mnemonic, list<Trait> traits = []>
+    : Heddle_RoleBodyOp<mnemonic, !listconcat(traits,
+        [Heddle_UsesSymbol, InferTypeOpAdaptor])> {
+  let arguments = (ins FlatSymbolRefAttr:$channel);
+  let results = (outs Heddle_SlotType:$slot);
+  let assemblyFormat = "$channel attr-dict";
+}
+
+def Heddle_AcquireOp : Heddle_NextSlotOp<"acquire", [Heddle_SingleThread]> {
+  let summary = "Waits until the producer's next slot is free";
+}
+
+def Heddle_CopyOp : Heddle_RoleBodyOp<"copy",
+    [Heddle_SingleThread, Heddle_UsesSymbol]> {
+  let summary = "Starts to fill one tile of an acquired slot";
+  let description = [{
+    Copies the window of `source` that starts at `indices` and has the tile's
+    shape in its last two dimensions. Elements outside `source` read as zero.
+    The window must start on a multiple of 16 bytes.
+
+    With `multicast(axis)`, the blocks that differ only along that axis of the
+    cluster all want the same window. Each loads a share and sends it to all.
+  }];
+  let arguments = (ins
+    AnyMemRef:$source,
+    Variadic<I32>:$indices,
+    Heddle_SlotType:$slot,
+    Heddle_Index:$tile,
+    OptionalAttr<Heddle_ClusterAxis>:$multicast
+  );
+  let assemblyFormat = [{
+    $source `[` $indices `]` `into` $slot `[` $tile `]`
+    (`multicast` `(` $multicast^ `)`)? attr-dict
+    `:` type($source) `,` qualified(type($slot))
+  }];
+}
+
+def Heddle_CommitOp : Heddle_RoleBodyOp<"commit", [Heddle_SingleThread]> {
+  let summary = "Hands a slot to the consumers once its copies have landed";
+  let arguments = (ins Heddle_SlotType:$slot);
+  let assemblyFormat = "$slot attr-dict `:` qualified(type($slot))";
+}
+
+def Heddle_WaitOp : Heddle_NextSlotOp<"wait"> {
+  let summary = "Waits until a consumer's next slot is full";
+}
+
+def Heddle_ViewOp : Heddle_RoleBodyOp<"view", [Pure, Heddle_UsesSymbol]> {
+  let summary = "One tile of a slot";
+  let arguments = (ins Heddle_SlotType:$slot, Heddle_Index:$tile);
+  let results = (outs Heddle_TileType:$result);
+  let assemblyFormat = [{
+    $slot `[` $tile `]` attr-dict
+    `:` qualified(type($slot)) `->` qualified(type($result))
+  }];
+}
+
+def Heddle_ReleaseOp : Heddle_RoleBodyOp<"release"> {
+  let summary = "Gives a slot back to the producer";
+  let description = [{
+    This is an op of its own, and not the end of a region, because a consumer
+    keeps the tensor cores busy by releasing each slot one step late.
+  }];
+  let arguments = (ins Heddle_SlotType:$slot);
+  let assemblyFormat = "$slot attr-dict `:` qualified(type($slot))";
+}
+
+#endif // HEDDLE_DIALECT_IR_CHANNELOPS_TD

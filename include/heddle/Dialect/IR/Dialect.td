@@ -1,0 +1,41 @@
+//===- Dialect.td - The heddle dialect ---------------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_DIALECT_TD
+#define HEDDLE_DIALECT_IR_DIALECT_TD
+
+include "mlir/IR/DialectBase.td"
+
+def Heddle_Dialect : Dialect {
+  let name = "heddle";
+  let cppNamespace = "::heddle";
+  let summary = "Warp-specialized GPU kernels as roles joined by channels";
+  let description = [{
+    The dialect has three levels, and each lowers to the next.
+
+    1. `heddle.gemm` is a whole product with its epilogue.
+    2. `heddle.launch` is a kernel. Its warpgroups take on roles, and pass tiles
+       of shared memory to each other through channels.
+    3. The same kernel, with each channel turned into barriers and phases.
+
+    Inside a role, indices are `i32`, as the copy engine's coordinates are.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+
+  let extraClassDeclaration = [{
+    /// The version of the IR that this release writes.
+    static constexpr uint64_t kVersion = 1;
+
+    /// The attribute that pins the schedule of a linalg op.
+    static constexpr ::llvm::StringLiteral kScheduleAttrName = "heddle.schedule";
+
+  private:
+    void registerAttributes();
+    void registerTypes();
+
+  public:
+  }];
+  let hasOperationAttrVerify = 1;
+}
+
+#endif // HEDDLE_DIALECT_IR_DIALECT_TD

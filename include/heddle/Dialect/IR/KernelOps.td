@@ -1,0 +1,117 @@
+//===- KernelOps.td - Kernels and their roles --------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_KERNELOPS_TD
+#define HEDDLE_DIALECT_IR_KERNELOPS_TD
+
+include "heddle/Dialect/IR/OpBase.td"
+
+def Heddle_LaunchOp : Heddle_Op<"launch",
+    [NoRegionArguments, NoTerminator, SingleBlock, SymbolTable]> {
+  let summary = "Runs a warp-specialized kernel on the caller's stream";
+  let description = [{
+    The body declares channels and roles. Each block of the grid has the
+    warpgroups of all roles, in the order they are written, and its own copy of
+    every channel.
+
+    The grid is `clusters` clusters of `cluster_shape` blocks. A `persistent`
+    launch may get fewer, namely as many as the card holds at once, so its
+    roles loop over their work with `heddle.cluster_id` and
+    `heddle.num_clusters`.
+
+    `heddle-plan-resources` sets `shared_bytes`.
+  }];
+  let arguments = (ins
+    StrAttr:$kernel_name,
+    Index:$clusters,
+    UnitAttr:$persistent,
+    DefaultValuedAttr<ConfinedAttr<DenseI64ArrayAttr,
+        [DenseArrayCount<2>, DenseArrayStrictlyPositive<DenseI64ArrayAttr>]>,
+        "{1, 1}">:$cluster_shape,
+    DefaultValuedAttr<Heddle_Count, "1">:$min_blocks,
+    OptionalAttr<Heddle_Index>:$shared_bytes
+  );
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = [{
+    $kernel_name `clusters` `(` $clusters `)`
+    oilist(`persistent` $persistent
+          | `cluster_shape` `(` $cluster_shape `)`
+          | `min_blocks` `(` $min_blocks `)`
+          | `shared_bytes` `(` $shared_bytes `)`)
+    attr-dict-with-keyword $bodyRegion
+  }];
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
+
+  let extraClassDeclaration = [{
+    int64_t getClusterSize() {
+      return getClusterShape()[0] * getClusterShape()[1];
+    }
+    /// The warpgroups of all roles.
+    int64_t getWarpgroups();
+  }];
+}
+
+def Heddle_RoleOp : Heddle_Op<"role",
+    [HasParent<"LaunchOp">, IsolatedFromAbove, NoTerminator, SingleBlock,
+     Symbol]> {
+  let summary = "What some warpgroups of each block do";
+  let description = [{
+    A role sees only the arrays and scalars that it captures, so that nothing
+    another role needs can be hoisted into its registers. Roles never meet
+    again: each ends the kernel for its threads.
+
+    A role that works on accumulators runs on all its threads. Any other role
+    runs on one thread, which is enough to drive the copy engine.
+
+    `heddle-plan-resources` sets `staging`, and `registers` unless it is set.
+
+    ```mlir
+    heddle.role @load warpgroups(1) captures(%a : memref<256x64xf16>) {
+    ^bb0(%source: memref<256x64xf16>):
+      ...
+    }
+    ```
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name,
+    Heddle_Count:$warpgroups,
+    Variadic<Heddle_ArrayOrScalar>:$captures,
+    OptionalAttr<Heddle_Count>:$registers,
+    OptionalAttr<Heddle_StagingAttr>:$staging
+  );
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = [{
+    $sym_name `warpgroups` `(` $warpgroups `)`
+    oilist(`registers` `(` $registers `)`
+          | `staging` `(` qualified($staging) `)`
+          | `captures` `(` $captures `:` type($captures) `)`)
+    attr-dict-with-keyword $bodyRegion
+  }];
+  let hasRegionVerifier = 1;
+
+  let extraClassDeclaration = [{
+    /// Whether all threads of the role run its body.
+    bool isCollective();
+  }];
+}
+
+def Heddle_ClusterIdOp : Heddle_RoleBodyOp<"cluster_id", [Pure]> {
+  let summary = "The number of this block's cluster";
+  let results = (outs I32:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def Heddle_NumClustersOp : Heddle_RoleBodyOp<"num_clusters", [Pure]> {
+  let summary = "How many clusters were launched";
+  let results = (outs I32:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def Heddle_BlockInClusterOp : Heddle_RoleBodyOp<"block_in_cluster", [Pure]> {
+  let summary = "This block's position along one axis of its cluster";
+  let arguments = (ins Heddle_ClusterAxis:$axis);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$axis attr-dict";
+}
+
+#endif // HEDDLE_DIALECT_IR_KERNELOPS_TD

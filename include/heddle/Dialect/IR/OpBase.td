@@ -1,0 +1,38 @@
+//===- OpBase.td - What heddle ops share -------------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_OPBASE_TD
+#define HEDDLE_DIALECT_IR_OPBASE_TD
+
+include "heddle/Dialect/IR/Types.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+class Heddle_Trait<string name> : NativeOpTrait<name> {
+  let cppNamespace = "::heddle";
+}
+
+// Described with their C++ classes in Traits.h.
+def Heddle_InRole : Heddle_Trait<"InRole">;
+def Heddle_Collective : Heddle_Trait<"Collective">;
+def Heddle_SingleThread : Heddle_Trait<"SingleThread">;
+
+class Heddle_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Heddle_Dialect, mnemonic, traits>;
+
+class Heddle_RoleBodyOp<string mnemonic, list<Trait> traits = []>
+    : Heddle_Op<mnemonic, !listconcat([Heddle_InRole], traits)>;
+
+def Heddle_UsesSymbol : DeclareOpInterfaceMethods<SymbolUserOpInterface>;
+
+def Heddle_Scalar : AnyTypeOf<[AnySignlessInteger, Index, AnyFloat]>;
+def Heddle_ArrayOrScalar : AnyTypeOf<[AnyMemRef, Heddle_Scalar]>;
+
+def Heddle_Count : ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<65536>]>;
+def Heddle_Index : ConfinedAttr<I64Attr, [IntNonNegative]>;
+def Heddle_ClusterAxis : ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<1>]>;
+
+#endif // HEDDLE_DIALECT_IR_OPBASE_TD

@@ -1,0 +1,33 @@
+//===- Ops.h - The heddle ops -----------------------------------*- C++ -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_OPS_H
+#define HEDDLE_DIALECT_IR_OPS_H
+
+#include "heddle/Dialect/IR/Dialect.h"
+#include "heddle/Dialect/IR/Traits.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#define GET_OP_CLASSES
+#include "heddle/Dialect/IR/Ops.h.inc"
+
+namespace heddle {
+
+/// The channel that `slot` is a stage of, or null if there is none.
+ChannelOp getChannel(mlir::Value slot);
+
+/// Who uses a channel, and how.
+struct ChannelUsers {
+  llvm::SetVector<RoleOp> producers;
+  llvm::SetVector<RoleOp> consumers;
+  /// The cluster axes, of more than one block, that its copies multicast along.
+  llvm::SmallVector<int64_t> multicastAxes;
+};
+
+ChannelUsers getChannelUsers(ChannelOp channel);
+
+} // namespace heddle
+
+#endif // HEDDLE_DIALECT_IR_OPS_H

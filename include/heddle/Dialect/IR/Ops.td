@@ -1,0 +1,12 @@
+//===- Ops.td - All heddle ops -----------------------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_OPS_TD
+#define HEDDLE_DIALECT_IR_OPS_TD
+
+include "heddle/Dialect/IR/AccumulatorOps.td"
+include "heddle/Dialect/IR/BarrierOps.td"
+include "heddle/Dialect/IR/ChannelOps.td"
+include "heddle/Dialect/IR/GemmOps.td"
+include "heddle/Dialect/IR/KernelOps.td"
+
+#endif // HEDDLE_DIALECT_IR_OPS_TD

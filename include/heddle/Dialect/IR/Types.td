@@ -1,0 +1,90 @@
+//===- Types.td - heddle types -----------------------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_IR_TYPES_TD
+#define HEDDLE_DIALECT_IR_TYPES_TD
+
+include "heddle/Dialect/IR/Attributes.td"
+
+class Heddle_Type<string name, string typeMnemonic>
+    : TypeDef<Heddle_Dialect, name> {
+  let mnemonic = typeMnemonic;
+}
+
+def Heddle_TileType : Heddle_Type<"Tile", "tile"> {
+  let summary = "a matrix in shared memory";
+  let description = [{
+    The contiguous dimension is cut into panels that are `swizzle` bytes wide
+    (16, 32, 64 or 128), stored one after another. Within a panel, the 16-byte
+    pieces of each line are permuted so that eight lines cover all banks. A
+    width of 16 permutes nothing.
+
+    ```mlir
+    !heddle.tile<128x64xbf16, row_major, swizzle = 128>
+    ```
+  }];
+  let parameters = (ins "int64_t":$rows, "int64_t":$columns,
+                        "::mlir::Type":$elementType, "Major":$major,
+                        "int64_t":$swizzle);
+  let assemblyFormat = [{
+    `<` custom<Matrix>($rows, $columns, $elementType) `,` $major `,`
+    `swizzle` `=` $swizzle `>`
+  }];
+  let genVerifyDecl = 1;
+
+  let extraClassDeclaration = [{
+    int64_t getElementBytes() const {
+      return getElementType().getIntOrFloatBitWidth() / 8;
+    }
+    /// The rows of a row-major tile, or the columns of a column-major one.
+    int64_t getLines() const {
+      return getMajor() == Major::Row ? getRows() : getColumns();
+    }
+    int64_t getDataBytes() const {
+      return getRows() * getColumns() * getElementBytes();
+    }
+    int64_t getPanelBytes() const { return getLines() * getSwizzle(); }
+    int64_t getPanels() const { return getDataBytes() / getPanelBytes(); }
+  }];
+}
+
+def Heddle_SlotType : Heddle_Type<"Slot", "slot"> {
+  let summary = "one stage of a channel";
+  let description = [{
+    The type names the channel, so a slot that a loop carries can only go back
+    to where it came from.
+
+    ```mlir
+    !heddle.slot<@ring>
+    ```
+  }];
+  let parameters = (ins "::mlir::FlatSymbolRefAttr":$channel);
+  let assemblyFormat = "`<` $channel `>`";
+}
+
+def Heddle_AccumulatorType : Heddle_Type<"Accumulator", "acc"> {
+  let summary = "a matrix in the registers of a role";
+  let description = [{
+    The role's warpgroups divide the matrix as a grid, and the instruction
+    family decides which thread holds which element.
+
+    ```mlir
+    !heddle.acc<128x256xf32, wgmma, 2x1>
+    ```
+  }];
+  let parameters = (ins "int64_t":$rows, "int64_t":$columns,
+                        "::mlir::Type":$elementType, "MmaFamily":$family,
+                        "int64_t":$gridRows, "int64_t":$gridColumns);
+  let assemblyFormat = [{
+    `<` custom<Matrix>($rows, $columns, $elementType) `,` $family `,`
+    custom<Grid>($gridRows, $gridColumns) `>`
+  }];
+  let genVerifyDecl = 1;
+
+  let extraClassDeclaration = [{
+    /// The size of the part that one cell of the grid holds.
+    int64_t getPartRows() const { return getRows() / getGridRows(); }
+    int64_t getPartColumns() const { return getColumns() / getGridColumns(); }
+  }];
+}
+
+#endif // HEDDLE_DIALECT_IR_TYPES_TD

@@ -1,0 +1,64 @@
+//===- Passes.td - Passes within the dialect ---------------*- tablegen -*-===//
+
+#ifndef HEDDLE_DIALECT_TRANSFORMS_PASSES_TD
+#define HEDDLE_DIALECT_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SelectSchedulePass : Pass<"heddle-select-schedule"> {
+  let summary = "Give each heddle.gemm a complete schedule";
+  let description = [{
+    Keeps what the op's own schedule pins, then what the `schedule` option pins,
+    and chooses the rest with the cost model. It is an error if no legal
+    schedule has the pinned values. The pass changes nothing but the attribute.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"schedule", "schedule", "std::string", "\"\"",
+           "Schedule fields to pin for every GEMM">,
+    Option<"explain", "explain", "bool", "false",
+           "Report each choice as a remark">,
+  ];
+  let dependentDialects = ["HeddleDialect"];
+}
+
+def SpecializePass : Pass<"heddle-specialize"> {
+  let summary = "Turn each heddle.gemm into producer and consumer roles";
+  let description = [{
+    Builds a persistent `heddle.launch` as the op's schedule says: one role that
+    loads tiles into a channel, and one that multiplies them and stores the
+    results.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
+def PlanResourcesPass : Pass<"heddle-plan-resources"> {
+  let summary = "Divide registers among roles and lay out shared memory";
+  let description = [{
+    Gives each role a register count such that all fit the block's pool, and
+    places channels and staging buffers. A count that is already set is checked
+    and kept. It is an error if anything does not fit.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"explain", "explain", "bool", "false",
+           "Report each plan as a remark">,
+  ];
+}
+
+def LowerChannelsPass : Pass<"heddle-lower-channels"> {
+  let summary = "Turn channels into barriers and phases";
+  let description = [{
+    Each channel becomes a `full` and an `empty` barrier per stage, and each role
+    gets a cursor that holds its next stage and that stage's phase.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
+#endif // HEDDLE_DIALECT_TRANSFORMS_PASSES_TD

@@ -1,0 +1,35 @@
+//===- Compile.h - From a module to deployable code -------------*- C++ -*-===//
+
+#ifndef HEDDLE_DRIVER_COMPILE_H
+#define HEDDLE_DRIVER_COMPILE_H
+
+#include "heddle/Pipelines/Pipelines.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace heddle {
+
+enum class OutputKind : uint8_t { Ptx, Cubin, Object, Shared };
+
+struct CompileOptions {
+  LoweringOptions lowering;
+  OutputKind kind = OutputKind::Ptx;
+  /// The ptxas to run, or empty to search for one.
+  std::string ptxas;
+};
+
+struct Artifacts {
+  std::string code;
+  /// The C header of an object or a shared library.
+  std::string header;
+};
+
+/// Registers what compile() needs.
+void registerCompilerDialects(mlir::DialectRegistry &registry);
+
+/// Compiles `module`, and uses it up. Problems are reported as diagnostics.
+mlir::FailureOr<Artifacts> compile(mlir::ModuleOp module,
+                                   const CompileOptions &options);
+
+} // namespace heddle
+
+#endif // HEDDLE_DRIVER_COMPILE_H

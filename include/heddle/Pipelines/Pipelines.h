@@ -1,0 +1,39 @@
+//===- Pipelines.h - Pass pipelines and registration ------------*- C++ -*-===//
+
+#ifndef HEDDLE_PIPELINES_PIPELINES_H
+#define HEDDLE_PIPELINES_PIPELINES_H
+
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/Pass/PassManager.h"
+
+#include <string>
+
+namespace heddle {
+
+/// The options of `heddle-lower-to-nvvm`. Its passes describe them.
+struct LoweringOptions {
+  std::string chip = "sm_90a";
+  std::string schedule;
+  bool explain = false;
+  unsigned waitLimitMs = 0;
+};
+
+/// From linalg to a `gpu.module` that `gpu-module-to-binary` can serialize.
+void buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
+                              const LoweringOptions &options);
+
+/// From linalg to the bufferized functions that `heddle-export-functions` takes.
+void buildBufferizePipeline(mlir::OpPassManager &passes,
+                            const LoweringOptions &options);
+
+/// From the host code that `heddle-lower-to-nvvm` leaves to the LLVM dialect.
+void buildHostToLLVMPipeline(mlir::OpPassManager &passes);
+
+void registerDialect(mlir::DialectRegistry &registry);
+
+/// Registers all passes and pipelines. Calling it again does nothing.
+void registerPasses();
+
+} // namespace heddle
+
+#endif // HEDDLE_PIPELINES_PIPELINES_H

@@ -1,0 +1,75 @@
+//===- Chip.h - Target descriptions -----------------------------*- C++ -*-===//
+//
+// Everything Heddle knows about a chip. Passes ask these fields and never
+// compare chip numbers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HEDDLE_RESOURCES_CHIP_H
+#define HEDDLE_RESOURCES_CHIP_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <cstdint>
+
+namespace heddle {
+
+/// Speeds of the chip's most common card. They rank schedules and never decide
+/// whether one is legal.
+struct Throughput {
+  int64_t multiprocessors = 0;
+  /// Tensor-core multiply-adds on 16-bit operands, per multiprocessor.
+  double tensorFmaPerCycle = 0;
+  /// What one multiprocessor can pull from the L2 cache while all others do.
+  double cacheBytesPerCycle = 0;
+  /// Device memory bandwidth of the whole card.
+  double memoryBytesPerCycle = 0;
+};
+
+struct Chip {
+  llvm::StringRef name;
+  /// Major version times ten plus minor version.
+  int64_t capability = 0;
+  /// Code for this target runs on no other capability.
+  bool archSpecific = false;
+  /// The PTX version that Heddle emits, times ten.
+  int64_t ptxVersion = 0;
+
+  int64_t warpSize = 32;
+  int64_t warpsPerWarpgroup = 4;
+  int64_t maxThreadsPerBlock = 1024;
+  int64_t maxThreadsPerMultiprocessor = 0;
+  int64_t maxBlocksPerMultiprocessor = 0;
+  int64_t maxClusterSize = 1;
+
+  int64_t registersPerMultiprocessor = 65536;
+  int64_t maxRegistersPerThread = 255;
+  int64_t registerGranule = 8;
+
+  int64_t sharedBytesPerMultiprocessor = 0;
+  /// Taken by the system from each resident block.
+  int64_t reservedSharedBytes = 1024;
+
+  bool hasWarpgroupMma = false;
+  bool hasRegisterReallocation = false;
+
+  Throughput throughput;
+
+  int64_t warpgroupSize() const { return warpSize * warpsPerWarpgroup; }
+
+  /// What one block may use if `blocks` of them are to be resident.
+  int64_t sharedBytesPerBlock(int64_t blocks = 1) const {
+    return sharedBytesPerMultiprocessor / blocks - reservedSharedBytes;
+  }
+};
+
+llvm::ArrayRef<Chip> getKnownChips();
+
+/// The chip called `name`, or an error that lists the known ones.
+llvm::Expected<const Chip &> lookupChip(llvm::StringRef name);
+
+} // namespace heddle
+
+#endif // HEDDLE_RESOURCES_CHIP_H

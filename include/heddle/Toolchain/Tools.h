@@ -1,0 +1,32 @@
+//===- Tools.h - Finding and running ptxas and cc ---------------*- C++ -*-===//
+
+#ifndef HEDDLE_TOOLCHAIN_TOOLS_H
+#define HEDDLE_TOOLCHAIN_TOOLS_H
+
+#include "heddle/Toolchain/PtxasLog.h"
+#include "llvm/Support/Error.h"
+
+namespace heddle {
+
+/// Looks for ptxas: at `chosen` if that is not empty; else at $HEDDLE_PTXAS;
+/// else in the toolkit Heddle was built with, $CUDA_HOME, $CUDA_PATH, the
+/// PATH and /usr/local/cuda.
+llvm::Expected<std::string> findPtxas(llvm::StringRef chosen = {});
+
+/// Looks for libdevice in the toolkits that findPtxas searches.
+llvm::Expected<std::string> findLibdevice(llvm::StringRef chosenPtxas = {});
+
+struct Assembly {
+  std::string cubin;
+  PtxasLog log;
+};
+
+llvm::Expected<Assembly> assemble(llvm::StringRef ptxas, llvm::StringRef ptx,
+                                  llvm::StringRef chip);
+
+/// Links one object into a shared library with $CC or the system's compiler.
+llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object);
+
+} // namespace heddle
+
+#endif // HEDDLE_TOOLCHAIN_TOOLS_H

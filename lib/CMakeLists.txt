@@ -1,0 +1,90 @@
+# A library uses only those above it.
+
+file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
+add_library(HeddlePrecompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Precompiled.cpp)
+target_link_libraries(HeddlePrecompiled PRIVATE HeddleFlags MLIR LLVM)
+target_precompile_headers(HeddlePrecompiled PRIVATE Precompiled.h)
+
+heddle_library(HeddleResources SOURCES
+  Resources/Chip.cpp
+  Resources/Registers.cpp
+  Resources/SharedMemory.cpp)
+
+heddle_library(HeddleToolchain LINK HeddleResources SOURCES
+  Toolchain/Process.cpp
+  Toolchain/PtxasLog.cpp
+  Toolchain/Tools.cpp)
+set_property(SOURCE Toolchain/Tools.cpp
+  PROPERTY COMPILE_DEFINITIONS HEDDLE_CUDA_ROOT="${HEDDLE_CUDA_ROOT}")
+
+heddle_library(HeddleSchedule LINK HeddleResources SOURCES
+  Schedule/CostModel.cpp
+  Schedule/Schedule.cpp
+  Schedule/Select.cpp)
+
+heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
+  Dialect/IR/AccumulatorOps.cpp
+  Dialect/IR/ArrayLayout.cpp
+  Dialect/IR/Attributes.cpp
+  Dialect/IR/BarrierOps.cpp
+  Dialect/IR/ChannelOps.cpp
+  Dialect/IR/Dialect.cpp
+  Dialect/IR/GemmOps.cpp
+  Dialect/IR/KernelOps.cpp
+  Dialect/IR/Types.cpp
+  Dialect/IR/Verifiers.cpp
+  Dialect/Transforms/LowerChannels.cpp
+  Dialect/Transforms/PlanResources.cpp
+  Dialect/Transforms/SelectSchedule.cpp
+  Dialect/Transforms/Specialize.cpp
+  Dialect/Utils/IntBuilder.cpp
+  Dialect/Utils/Options.cpp)
+
+heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
+  Conversion/Buffers.cpp
+  Conversion/HeddleToNVVM/Barriers.cpp
+  Conversion/HeddleToNVVM/ConvertToNVVM.cpp
+  Conversion/HeddleToNVVM/Kernel.cpp
+  Conversion/HeddleToNVVM/Loads.cpp
+  Conversion/HeddleToNVVM/Outline.cpp
+  Conversion/HeddleToNVVM/Patterns.cpp
+  Conversion/HeddleToNVVM/Stores.cpp
+  Conversion/HeddleToNVVM/Wgmma/Fragments.cpp
+  Conversion/HeddleToNVVM/Wgmma/Mma.cpp
+  Conversion/Host/DeviceMemory.cpp
+  Conversion/Host/Export.cpp
+  Conversion/Host/Launch.cpp
+  Conversion/Host/RuntimeCalls.cpp
+  Conversion/LinalgToHeddle/Match.cpp
+  Conversion/LinalgToHeddle/MatchGemm.cpp)
+
+heddle_library(HeddlePipelines MLIR LINK HeddleConversion SOURCES
+  Pipelines/Pipelines.cpp)
+
+# The runtime is built as bitcode, which the driver links into each object. It
+# uses nothing of the C++ library that needs linking.
+add_library(HeddleRuntimeBitcode OBJECT
+  Runtime/Call.cpp
+  Runtime/Cuda.cpp
+  Runtime/Kernels.cpp
+  Runtime/Memory.cpp)
+target_link_libraries(HeddleRuntimeBitcode PRIVATE HeddleFlags)
+target_compile_options(HeddleRuntimeBitcode PRIVATE
+  -emit-llvm -O2 -g0 -fno-rtti -fno-sanitize=all)
+find_program(HEDDLE_LLVM_LINK llvm-link
+  PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+set(runtime ${PROJECT_BINARY_DIR}/include/heddle/Runtime/Bitcode.inc)
+add_custom_command(OUTPUT ${runtime}
+  COMMAND ${HEDDLE_LLVM_LINK} $<TARGET_OBJECTS:HeddleRuntimeBitcode> -o Runtime.bc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=Runtime.bc -DOUTPUT=${runtime}
+          -P ${PROJECT_SOURCE_DIR}/tools/cmake/Embed.cmake
+  DEPENDS HeddleRuntimeBitcode $<TARGET_OBJECTS:HeddleRuntimeBitcode>
+  COMMAND_EXPAND_LISTS VERBATIM)
+
+heddle_library(HeddleDriver MLIR LINK HeddlePipelines HeddleToolchain SOURCES
+  Driver/Compile.cpp
+  Driver/DeviceCode.cpp
+  Driver/Files.cpp
+  Driver/HostCode.cpp
+  Driver/Interface.cpp
+  ${runtime})

@@ -1,0 +1,77 @@
+//===- Kernel.h - The kernel being built ------------------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_CONVERSION_HEDDLETONVVM_KERNEL_H
+#define HEDDLE_LIB_CONVERSION_HEDDLETONVVM_KERNEL_H
+
+#include "heddle/Dialect/IR/Ops.h"
+#include "heddle/Dialect/Utils/IntBuilder.h"
+#include "lib/Conversion/Host/Launch.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace heddle {
+
+/// What the lowering of every role of one launch shares.
+class Kernel {
+public:
+  Kernel(const Chip &chip, LaunchOp launch, mlir::LLVM::LLVMFuncOp function,
+         unsigned waitLimitMs)
+      : chip(chip), launch(launch), function(function),
+        waitLimitMs(waitLimitMs) {}
+
+  /// The parameter that carries `parameter`, added on first use.
+  mlir::Value getParameter(const KernelParameter &parameter);
+  llvm::ArrayRef<KernelParameter> getParameters() const { return parameters; }
+
+  /// A pointer `offset` bytes into the block's shared memory.
+  mlir::Value getShared(IntBuilder &b, mlir::Value offset) const;
+  mlir::Value getBarrier(IntBuilder &b, mlir::FlatSymbolRefAttr barriers,
+                         mlir::Value index);
+
+  int64_t getClusterBlocks(int64_t axis) {
+    return launch.getClusterShape()[axis];
+  }
+  /// How far apart the ranks of neighbours along `axis` are.
+  int64_t getRankStride(int64_t axis) {
+    return axis == 0 ? 1 : getClusterBlocks(0);
+  }
+  mlir::Value getClusterRank(IntBuilder &b);
+  mlir::Value getClusterPosition(IntBuilder &b, int64_t axis);
+
+  const Chip &chip;
+  LaunchOp launch;
+  mlir::LLVM::LLVMFuncOp function;
+  unsigned waitLimitMs;
+  /// The start of shared memory.
+  mlir::Value shared;
+
+private:
+  llvm::SmallVector<KernelParameter> parameters;
+};
+
+/// What the lowering of one role's ops needs to know.
+struct Role {
+  Kernel &kernel;
+  RoleOp op;
+  /// Whether all threads run the body, or only an elected one.
+  bool collective = false;
+  /// The thread's place in the role. The assembler can tell that `warp` is the
+  /// same in all lanes, and keeps what follows from it in uniform registers.
+  mlir::Value warp;
+  mlir::Value lane;
+  /// A variable that holds the staging buffer to use next.
+  mlir::Value nextStagingBuffer;
+
+  /// The kernel parameter for a captured memref, as a pointer or a tensor map.
+  mlir::Value getPointer(mlir::Value memref);
+  mlir::Value getTensorMap(mlir::Value memref, const TensorMapBox &box);
+};
+
+/// Whether this is the one lane that the warp elects, the same every time.
+mlir::Value electLane(IntBuilder &b);
+
+/// The mask of all lanes of a warp.
+inline mlir::Value getAllLanes(IntBuilder &b) { return b.i32(-1); }
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_CONVERSION_HEDDLETONVVM_KERNEL_H

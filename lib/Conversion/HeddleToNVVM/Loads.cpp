@@ -1,0 +1,91 @@
+//===- Loads.cpp - Tiles through the copy engine --------------------------===//
+//
+// One instruction moves a box: one panel wide and at most 256 lines high. A
+// tile is a number of equal boxes, and under multicast the blocks that share it
+// take turns to load them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Patterns.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+
+using namespace heddle;
+using namespace mlir;
+
+/// The highest box that lets `sharers` blocks load equally many, or else the
+/// highest one.
+static int64_t chooseBoxLines(TileType tile, int64_t sharers) {
+  constexpr int64_t maxLines = 256;
+  int64_t highest = 0;
+  for (int64_t lines = std::min(tile.getLines(), maxLines); lines > 0;
+       lines -= kSwizzleLines) {
+    if (tile.getLines() % lines != 0)
+      continue;
+    if (tile.getPanels() * (tile.getLines() / lines) % sharers == 0)
+      return lines;
+    highest = std::max(highest, lines);
+  }
+  return highest;
+}
+
+/// The bits of the blocks that differ from this one only along `axis`.
+static Value getMulticastMask(IntBuilder &b, Kernel &kernel, int64_t axis) {
+  int64_t first = 0;
+  for (int64_t block = 0; block < kernel.getClusterBlocks(axis); ++block)
+    first |= int64_t(1) << (block * kernel.getRankStride(axis));
+  Value shift = b.mul(kernel.getClusterPosition(b, 1 - axis),
+                      kernel.getRankStride(1 - axis));
+  return arith::TruncIOp::create(b, b.getI16Type(), b.shl(first, shift));
+}
+
+static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
+                         IntBuilder &b) {
+  Kernel &kernel = role.kernel;
+  TileType tile = op.getTile().getType();
+  auto axis = static_cast<int64_t>(op.getMulticast().value_or(0));
+  int64_t sharers = op.getMulticast() ? kernel.getClusterBlocks(axis) : 1;
+  TensorMapBox box{tile.getMajor(), chooseBoxLines(tile, sharers),
+                   tile.getSwizzle()};
+  int64_t boxesPerPanel = tile.getLines() / box.lines;
+  int64_t boxes = boxesPerPanel * tile.getPanels();
+  Value map = role.getTensorMap(op.getSource(), box);
+  Value barrier = kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
+  Value mask = sharers > 1 ? getMulticastMask(b, kernel, axis) : Value();
+
+  auto loadBox = [&](Value number) {
+    SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), box.major);
+    at[0] = b.mad(b.div(number, boxesPerPanel),
+                  box.swizzle / tile.getElementBytes(), at[0]);
+    at[1] = b.mad(b.rem(number, boxesPerPanel), box.lines, at[1]);
+    Value target = kernel.getShared(
+        b, b.mad(number, box.lines * box.swizzle, adaptor.getTile()));
+    if (mask)
+      target = LLVM::AddrSpaceCastOp::create(
+          b,
+          LLVM::LLVMPointerType::get(
+              b.getContext(),
+              static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)),
+          target);
+    NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(
+        b, target, map, at, barrier, /*im2colOffsets=*/ValueRange(), mask,
+        /*l2CacheHint=*/Value(), NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!mask,
+        /*group=*/nullptr, /*predicate=*/Value());
+  };
+
+  // Whoever loads the boxes, the whole tile arrives here.
+  NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(tile.getDataBytes()));
+  Value turn = mask ? kernel.getClusterPosition(b, axis) : b.i32(0);
+  for (int64_t first = 0; first < boxes; first += sharers) {
+    Value number = b.add(turn, first);
+    if (first + sharers <= boxes)
+      loadBox(number);
+    else
+      b.when(b.less(number, boxes), [&] { loadBox(number); });
+  }
+  return {};
+}
+
+void heddle::addLoadPatterns(RolePatterns &patterns) {
+  patterns.add<BulkLoadOp>(lowerLoad);
+}

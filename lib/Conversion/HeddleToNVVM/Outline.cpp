@@ -1,0 +1,206 @@
+//===- Outline.cpp - A launch as a kernel function ------------------------===//
+//
+// The kernel sets up its barriers and then splits by warpgroup, for good. If
+// the branches met again, the code after them would have to fit the smallest
+// register count, and ptxas would serialize the MMAs.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Outline.h"
+
+#include "Patterns.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace heddle;
+using namespace mlir;
+
+static void initializeBarriers(IntBuilder &b, Kernel &kernel) {
+  for (BarriersOp barriers : kernel.launch.getOps<BarriersOp>())
+    for (int64_t i = 0; i < int64_t(barriers.getCount()); ++i) {
+      Value barrier =
+          kernel.getBarrier(b, FlatSymbolRefAttr::get(barriers), b.i32(i));
+      NVVM::MBarrierInitOp::create(b, barrier,
+                                   b.i32(int64_t(barriers.getArrivals())),
+                                   /*predicate=*/Value());
+    }
+  NVVM::FenceMbarrierInitOp::create(b);
+}
+
+/// Nobody may touch a barrier, here or in a neighbour, before it is set up.
+static void waitForBarriers(IntBuilder &b, Kernel &kernel) {
+  if (kernel.launch.getClusterSize() == 1) {
+    NVVM::BarrierOp::create(b);
+    return;
+  }
+  NVVM::ClusterArriveRelaxedOp::create(b, /*aligned=*/b.getUnitAttr());
+  NVVM::ClusterWaitOp::create(b, /*aligned=*/b.getUnitAttr());
+}
+
+static int64_t getEntryRegisters(Kernel &kernel) {
+  int64_t largest = 0;
+  for (RoleOp role : kernel.launch.getOps<RoleOp>())
+    largest = std::max(largest, role.getRegistersAttr().getInt());
+  LaunchBounds bounds{
+      kernel.launch.getWarpgroups() * kernel.chip.warpgroupSize(),
+      kernel.launch.getMinBlocks(), std::nullopt};
+  return getEntryRegisters(kernel.chip, bounds, largest);
+}
+
+/// Replaces the role op with its body. Arrays are no longer used there.
+static void inlineRole(IntBuilder &b, Role &role) {
+  b.setInsertionPoint(role.op);
+  Block *body = role.op.getBody();
+  for (auto [capture, value] :
+       llvm::zip_equal(body->getArguments(), role.op.getCaptures())) {
+    if (capture.use_empty())
+      continue;
+    Value parameter = role.kernel.getParameter({value, std::nullopt});
+    if (capture.getType().isIndex())
+      parameter = arith::IndexCastOp::create(b, capture.getType(), parameter);
+    capture.replaceAllUsesWith(parameter);
+  }
+  role.op->getBlock()->getOperations().splice(role.op->getIterator(),
+                                              body->getOperations());
+  role.op.erase();
+}
+
+/// Builds the branch of one role, in which `warp` counts from 0.
+static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
+                               Value warp, Value lane, int64_t entryRegisters) {
+  b.setLoc(op.getLoc());
+  auto registers = static_cast<int32_t>(op.getRegistersAttr().getInt());
+  NVVM::SetMaxRegisterOp::create(b, registers,
+                                 registers < entryRegisters
+                                     ? NVVM::SetMaxRegisterAction::decrease
+                                     : NVVM::SetMaxRegisterAction::increase);
+
+  Role role{kernel, op, op.isCollective(), warp, lane, Value()};
+  if (op.getStaging()) {
+    role.nextStagingBuffer =
+        memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
+    memref::StoreOp::create(b, b.i32(0), role.nextStagingBuffer);
+  }
+  auto moveHere = [&] {
+    op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+  };
+  if (role.collective)
+    moveHere();
+  else
+    b.when(b.equal(warp, 0), [&] { b.when(electLane(b), moveHere); });
+  // Shared memory has to outlive the copy engine's reads of it.
+  if (op.getStaging())
+    NVVM::CpAsyncBulkWaitGroupOp::create(b, 0U, /*read=*/b.getUnitAttr());
+
+  if (failed(lowerRoleBody(role)))
+    return failure();
+  inlineRole(b, role);
+  return success();
+}
+
+static LogicalResult buildRoles(IntBuilder b, Kernel &kernel, Value warp,
+                                Value lane) {
+  int64_t entryRegisters = getEntryRegisters(kernel);
+  SmallVector<RoleOp> roles(kernel.launch.getOps<RoleOp>());
+  int64_t first = 0;
+  for (auto [index, role] : llvm::enumerate(roles)) {
+    int64_t end =
+        first + int64_t(role.getWarpgroups()) * kernel.chip.warpsPerWarpgroup;
+    scf::IfOp branch;
+    if (index + 1 < roles.size()) {
+      branch = scf::IfOp::create(b, b.less(warp, end), /*withElseRegion=*/true);
+      b.setInsertionPointToStart(branch.thenBlock());
+    }
+    if (failed(buildRole(b, kernel, role, b.sub(warp, first), lane,
+                         entryRegisters)))
+      return failure();
+    if (branch)
+      b.setInsertionPointToStart(branch.elseBlock());
+    first = end;
+  }
+  return success();
+}
+
+/// Without both a thread count and a minimum of blocks, ptxas cannot tell the
+/// entry count and drops setmaxnreg.
+static void setLaunchBounds(Kernel &kernel) {
+  using NVVM::NVVMDialect;
+  Builder b(kernel.function);
+  LaunchOp launch = kernel.launch;
+  auto alongX = [&](int64_t size) {
+    return b.getDenseI32ArrayAttr({static_cast<int32_t>(size), 1, 1});
+  };
+  Operation *function = kernel.function;
+  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  function->setAttr(NVVMDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  function->setAttr(NVVMDialect::getReqntidAttrName(),
+                    alongX(launch.getWarpgroups() * kernel.chip.warpgroupSize()));
+  function->setAttr(NVVMDialect::getMinctasmAttrName(),
+                    b.getI32IntegerAttr(int32_t(launch.getMinBlocks())));
+  if (launch.getClusterSize() > 1)
+    function->setAttr(NVVMDialect::getClusterDimAttrName(),
+                      alongX(launch.getClusterSize()));
+}
+
+/// Gives the function the parameters that its roles have asked for, and starts
+/// to fetch the tensor maps among them.
+static void declareParameters(IntBuilder &b, Kernel &kernel) {
+  LLVM::LLVMFuncOp function = kernel.function;
+  Block &entry = function.getBody().front();
+  function.setFunctionType(LLVM::LLVMFunctionType::get(
+      LLVM::LLVMVoidType::get(b.getContext()),
+      llvm::to_vector(entry.getArgumentTypes())));
+  for (auto [index, parameter] : llvm::enumerate(kernel.getParameters())) {
+    if (!parameter.box)
+      continue;
+    function.setArgAttr(index, LLVM::LLVMDialect::getByValAttrName(),
+                        TypeAttr::get(getTensorMapType(b.getContext())));
+    function.setArgAttr(index, LLVM::LLVMDialect::getAlignAttrName(),
+                        b.getI64IntegerAttr(kTensorMapAlignment));
+    function.setArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName(),
+                        b.getUnitAttr());
+    NVVM::PrefetchOp::create(b, /*cacheLevel=*/nullptr,
+                             /*evictPriority=*/nullptr, entry.getArgument(index),
+                             /*predicate=*/Value(), /*tensormap=*/true);
+  }
+}
+
+LogicalResult heddle::outlineKernel(Kernel &kernel,
+                                    LLVM::GlobalOp sharedMemory) {
+  setLaunchBounds(kernel);
+  IntBuilder b(kernel.launch.getLoc(), kernel.launch.getContext());
+  Block *entry = b.createBlock(&kernel.function.getBody());
+  b.setInsertionPoint(LLVM::ReturnOp::create(b, ValueRange()));
+
+  kernel.shared = LLVM::AddressOfOp::create(b, sharedMemory);
+  Value thread = NVVM::ThreadIdXOp::create(b, b.getI32Type());
+  int64_t warpSize = kernel.chip.warpSize;
+  Value lane = b.rem(thread, warpSize);
+  Value mask = getAllLanes(b);
+  Value ownWarp = b.div(thread, warpSize);
+  Value source = b.i32(0);
+  Value warp = NVVM::ShflOp::create(b, b.getI32Type(), mask, ownWarp, source,
+                                    b.i32(warpSize - 1), NVVM::ShflKind::idx,
+                                    /*return_value_and_is_valid=*/nullptr);
+  Block *setUp = nullptr;
+  b.when(b.equal(warp, 0), [&] {
+    b.when(electLane(b), [&] {
+      setUp = b.getInsertionBlock();
+      initializeBarriers(b, kernel);
+    });
+  });
+  waitForBarriers(b, kernel);
+  if (failed(buildRoles(b, kernel, warp, lane)))
+    return failure();
+
+  b.setInsertionPointToStart(setUp);
+  declareParameters(b, kernel);
+  // LLVM only keeps the variables of the entry block in registers.
+  kernel.function.walk([&](memref::AllocaOp variable) {
+    if (variable->getNumOperands() == 0)
+      variable->moveBefore(&entry->front());
+  });
+  tidyUp(kernel.function);
+  return success();
+}

@@ -1,0 +1,253 @@
+//===- Stores.cpp - The epilogue ------------------------------------------===//
+//
+// Each warp stores its own 16 rows, so warps never wait for each other. It runs
+// the epilogue on a strip of columns, writes the results to a swizzled staging
+// buffer, and hands that to the copy engine, which also clips at the edges.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Patterns.h"
+
+#include "Wgmma/Fragments.h"
+#include "heddle/Dialect/IR/ArrayLayout.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace heddle;
+using namespace mlir;
+
+namespace {
+
+/// A lane's two adjacent elements.
+using Pair = std::array<Value, 2>;
+
+/// A lane's results for one output within a strip, in register order.
+using Strip = SmallVector<Pair>;
+
+class StoreLowering {
+public:
+  StoreLowering(StoreOp op, StoreOpAdaptor adaptor, Role &role, IntBuilder &b)
+      : op(op), adaptor(adaptor), role(role), b(b),
+        type(cast<AccumulatorType>(op.getAccumulators().front().getType())) {}
+
+  void run();
+
+private:
+  Pair loadPair(Value input, Position at);
+  SmallVector<Strip> computeStrip(int64_t slab, int64_t first, int64_t columns,
+                                  Position origin);
+  Value takeStagingBuffer();
+  Value getStaged(Value buffer, int64_t width, Value row, Value byte);
+  void stage(ArrayRef<Pair> pairs, Value buffer, int64_t width);
+  void storeStrip(Value output, ArrayRef<Pair> pairs, Position origin);
+
+  StoreOp op;
+  StoreOpAdaptor adaptor;
+  Role &role;
+  IntBuilder &b;
+  AccumulatorType type;
+};
+
+} // namespace
+
+static Value pack(IntBuilder &b, const Pair &pair) {
+  Value vector = LLVM::PoisonOp::create(b, VectorType::get(2, pair[0].getType()));
+  for (int i : {0, 1})
+    vector = LLVM::InsertElementOp::create(b, vector, pair[i], b.i32(i));
+  return vector;
+}
+
+/// Positions past the edge read the last element instead, which takes no
+/// branch. The copy engine drops what comes of them.
+Pair StoreLowering::loadPair(Value input, Position at) {
+  auto array = dyn_cast<MemRefType>(input.getType());
+  if (!array)
+    return {input, input};
+  auto [strides, offset] = array.getStridesAndOffset();
+  int64_t last = array.getRank() - 1;
+  Type element = array.getElementType();
+  int64_t bytes = getElementBytes(element);
+
+  auto advance = [&, &strides = strides](Value pointer, int64_t dim, Value index,
+                                         int64_t width) -> Value {
+    Value clamped = b.min(index, array.getDimSize(dim) - width);
+    Value distance = arith::MulIOp::create(b, b.widen(clamped),
+                                           b.i64(strides[dim] * bytes));
+    return LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
+                               distance);
+  };
+  Value row = role.getPointer(input);
+  for (int64_t dim = 0; dim < last; ++dim)
+    row = advance(row, dim, dim == last - 1 ? at.row : adaptor.getIndices()[dim],
+                  1);
+
+  auto isEven = [](int64_t number) { return number % 2 == 0; };
+  Pair pair;
+  if (strides[last] == 1 && element.getIntOrFloatBitWidth() == 8 * bytes &&
+      isEven(offset) && isEven(array.getDimSize(last)) &&
+      llvm::all_of(ArrayRef(strides).drop_back(), isEven)) {
+    Value both = LLVM::LoadOp::create(b, VectorType::get(2, element),
+                                      advance(row, last, at.column, 2), 2 * bytes);
+    for (int i : {0, 1})
+      pair[i] = LLVM::ExtractElementOp::create(b, both, b.i32(i));
+    return pair;
+  }
+  for (int i : {0, 1})
+    pair[i] = LLVM::LoadOp::create(b, element,
+                                   advance(row, last, b.add(at.column, i), 1));
+  return pair;
+}
+
+/// Runs the epilogue on `columns` columns of a slab from `first` on. `origin`
+/// is where this warp's rows of them start in the outputs.
+SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
+                                               int64_t columns,
+                                               Position origin) {
+  Value row = b.add(origin.row, b.div(role.lane, 4));
+  Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
+  Block &body = op.getEpilogue().front();
+  SmallVector<Strip> strips(op.getOutputs().size());
+  for (int64_t at = 0; at < columns; at += kWgmmaColumnStep)
+    for (int64_t half : {0, 1}) {
+      SmallVector<Pair> arguments;
+      for (Value fragments : adaptor.getAccumulators()) {
+        Pair &sums = arguments.emplace_back();
+        for (int i : {0, 1})
+          sums[i] = LLVM::ExtractValueOp::create(
+              b, fragments, ArrayRef{slab, getPairRegister(first + at, half) + i});
+      }
+      for (Value input : op.getInputs())
+        arguments.push_back(
+            loadPair(input, {b.add(row, 8 * half), b.add(column, at)}));
+
+      for (Strip &strip : strips)
+        strip.emplace_back();
+      for (int i : {0, 1}) {
+        IRMapping mapping;
+        for (BlockArgument argument : body.getArguments())
+          mapping.map(argument, arguments[argument.getArgNumber()][i]);
+        for (Operation &nested : body.without_terminator())
+          b.clone(nested, mapping);
+        for (auto [strip, result] :
+             llvm::zip_equal(strips, body.getTerminator()->getOperands()))
+          strip.back()[i] = mapping.lookup(result);
+      }
+    }
+  return strips;
+}
+
+/// Waits until the copy engine has read this warp's oldest buffer, and returns
+/// that buffer's offset.
+Value StoreLowering::takeStagingBuffer() {
+  StagingAttr staging = role.op.getStagingAttr();
+  NVVM::CpAsyncBulkWaitGroupOp::create(b, uint32_t(staging.getBuffers() - 1),
+                                       /*read=*/b.getUnitAttr());
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+  Value index = memref::LoadOp::create(b, role.nextStagingBuffer);
+  Value next = b.add(index, 1);
+  memref::StoreOp::create(b, b.select(b.equal(next, staging.getBuffers()), 0, next),
+                          role.nextStagingBuffer);
+  return b.mad(b.mad(role.warp, staging.getBuffers(), index), kStagingBufferBytes,
+               staging.getOffset());
+}
+
+/// The address of `byte` of `row` in a buffer whose rows are `width` bytes.
+Value StoreLowering::getStaged(Value buffer, int64_t width, Value row,
+                               Value byte) {
+  // A swizzle flips address bits 4 and up by bits 7 and up.
+  Value start = b.mul(row, width);
+  Value flips = b.mask(b.shr(start, 3), width - kCopyGranule);
+  return role.kernel.getShared(b, b.add(buffer, b.add(start, b.flip(byte, flips))));
+}
+
+void StoreLowering::stage(ArrayRef<Pair> pairs, Value buffer, int64_t width) {
+  if (getElementBytes(pairs.front()[0].getType()) == 4) {
+    for (auto [index, pair] : llvm::enumerate(pairs)) {
+      Value row = b.add(b.div(role.lane, 4), int64_t(index % 2 * 8));
+      Value byte = b.mad(b.rem(role.lane, 4), 8, int64_t(index / 2 * 32));
+      Value address = getStaged(buffer, width, row, byte);
+      LLVM::StoreOp::create(b, pack(b, pair), address, /*alignment=*/8);
+    }
+    return;
+  }
+  // stmatrix takes up to four 8x8 blocks in the order of their registers, and
+  // lane 8i + j gives the address of row j of block i.
+  for (size_t first = 0; first < pairs.size(); first += 4) {
+    SmallVector<Value> blocks;
+    for (const Pair &pair : pairs.drop_front(first).take_front(4))
+      blocks.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pack(b, pair)));
+    Value row = b.rem(role.lane, kStagingRows);
+    Value byte = b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)),
+                       kCopyGranule);
+    NVVM::StMatrixOp::create(
+        b, getStaged(buffer, width, row, byte), blocks, NVVM::MMALayout::row,
+        NVVM::LdStMatrixShapeAttr::get(b.getContext(), 8, 8),
+        NVVM::LdStMatrixEltType::B16);
+  }
+}
+
+/// Stores `pairs` at `origin`, in the widest boxes that the swizzles allow.
+void StoreLowering::storeStrip(Value output, ArrayRef<Pair> pairs,
+                               Position origin) {
+  int64_t bytes = getElementBytes(output.getType());
+  // Two pairs, an upper and a lower one, stand for eight columns.
+  int64_t bytesPerPair = kWgmmaColumnStep / 2 * bytes;
+  while (!pairs.empty()) {
+    int64_t width = std::min<int64_t>(
+        kMaxSwizzleBytes, int64_t(llvm::bit_floor(pairs.size())) * bytesPerPair);
+    Value buffer = takeStagingBuffer();
+    stage(pairs.take_front(width / bytesPerPair), buffer, width);
+    NVVM::FenceProxyOp::create(
+        b, NVVM::ProxyKind::async_shared,
+        NVVM::SharedSpaceAttr::get(b.getContext(), NVVM::SharedSpace::shared_cta));
+    NVVM::SyncWarpOp::create(b, getAllLanes(b));
+
+    SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), Major::Row);
+    at[0] = origin.column;
+    at[1] = origin.row;
+    Value map = role.getTensorMap(output, {Major::Row, kStagingRows, width});
+    b.when(electLane(b), [&] {
+      NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
+          b, map, role.kernel.getShared(b, buffer), at, /*l2CacheHint=*/Value(),
+          NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
+      NVVM::CpAsyncBulkCommitGroupOp::create(b);
+    });
+    pairs = pairs.drop_front(width / bytesPerPair);
+    origin.column = b.add(origin.column, width / bytes);
+  }
+}
+
+void StoreLowering::run() {
+  int64_t stripColumns = 0;
+  for (Type output : op.getOutputs().getTypes())
+    stripColumns =
+        std::max(stripColumns, kMaxSwizzleBytes / getElementBytes(output));
+
+  ValueRange window = adaptor.getIndices().take_back(2);
+  Position part = getPartOrigin(b, role, type);
+  Value warp = b.rem(role.warp, role.kernel.chip.warpsPerWarpgroup);
+  Value row = b.mad(warp, kStagingRows, b.add(window[0], part.row));
+  Value column = b.add(window[1], part.column);
+  for (int64_t slab = 0; slab < getSlabs(type); ++slab)
+    for (int64_t first = 0; first < type.getPartColumns();
+         first += stripColumns) {
+      Position origin{b.add(row, slab * kWgmmaRows), b.add(column, first)};
+      SmallVector<Strip> strips = computeStrip(
+          slab, first, std::min(stripColumns, type.getPartColumns() - first),
+          origin);
+      for (auto [output, strip] : llvm::zip_equal(op.getOutputs(), strips))
+        storeStrip(output, strip, origin);
+    }
+}
+
+static Results lowerStore(StoreOp op, StoreOpAdaptor adaptor, Role &role,
+                          IntBuilder &b) {
+  StoreLowering(op, adaptor, role, b).run();
+  return {};
+}
+
+void heddle::addStorePatterns(RolePatterns &patterns) {
+  patterns.add<StoreOp>(lowerStore);
+}

@@ -1,0 +1,163 @@
+//===- Mma.cpp - Products through wgmma -----------------------------------===//
+
+#include "Fragments.h"
+#include "lib/Conversion/HeddleToNVVM/Patterns.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace heddle;
+using namespace mlir;
+
+namespace {
+
+/// Builds the descriptors through which wgmma reads one operand tile.
+class Descriptors {
+public:
+  /// `tileOffset` places the tile, and `origin` is this warpgroup's first row
+  /// (of the lhs) or column (of the rhs).
+  Descriptors(IntBuilder &b, Kernel &kernel, TileType tile, bool kContiguous,
+              Value tileOffset, Value origin);
+
+  /// The descriptor `outer` rows or columns past the origin, at depth `k`.
+  Value at(int64_t outer, int64_t k) const;
+
+private:
+  /// The bytes from one row or column to the next, over whole panels.
+  int64_t getOuterStride() const {
+    return kContiguous ? tile.getSwizzle()
+                       : tile.getLines() * tile.getElementBytes();
+  }
+
+  /// Addresses and strides are in these units, in fields of 14 bits.
+  static constexpr int64_t kUnit = 16;
+  static constexpr int64_t kFieldMask = (1 << 14) - 1;
+
+  IntBuilder &b;
+  TileType tile;
+  bool kContiguous;
+  Value low;
+  Value high;
+};
+
+} // namespace
+
+Descriptors::Descriptors(IntBuilder &b, Kernel &kernel, TileType tile,
+                         bool kContiguous, Value tileOffset, Value origin)
+    : b(b), tile(tile), kContiguous(kContiguous) {
+  // The leading offset goes from panel to panel, and the stride offset from
+  // eight lines to the next eight. Without a swizzle the two trade places. With
+  // K contiguous, one instruction never leaves its panel.
+  int64_t leading = kContiguous ? kUnit : tile.getPanelBytes();
+  int64_t stride = kSwizzleLines * tile.getSwizzle();
+  uint64_t mode = 0;
+  if (tile.getSwizzle() == kCopyGranule)
+    std::swap(leading, stride);
+  else
+    mode = 1 + llvm::Log2_64(kMaxSwizzleBytes / tile.getSwizzle());
+
+  Value start = LLVM::PtrToIntOp::create(
+      b, b.getI32Type(),
+      kernel.getShared(b, b.mad(origin, getOuterStride(), tileOffset)));
+  // In a cluster, the address has the block's rank in its upper bits.
+  low = b.add(b.mask(b.div(start, kUnit), kFieldMask), leading / kUnit << 16);
+  high = b.i64(static_cast<int64_t>(mode << 62 | uint64_t(stride / kUnit) << 32));
+}
+
+Value Descriptors::at(int64_t outer, int64_t k) const {
+  int64_t bytes = k * tile.getSwizzle();
+  if (kContiguous) {
+    int64_t along = k * tile.getElementBytes();
+    bytes = along / tile.getSwizzle() * tile.getPanelBytes() +
+            along % tile.getSwizzle();
+  }
+  bytes += outer * getOuterStride();
+  return arith::OrIOp::create(b, b.widen(b.add(low, bytes / kUnit)), high);
+}
+
+/// Passes `fragments` through empty assembly with side effects. LLVM thinks
+/// that an MMA's results are ready when it is issued; this pins their readers
+/// below the wait, and their writers above the fence.
+static Value pinRegisters(IntBuilder &b, Value fragments) {
+  auto type = cast<LLVM::LLVMArrayType>(fragments.getType());
+  auto slabType = cast<LLVM::LLVMStructType>(type.getElementType());
+  auto registers = static_cast<int64_t>(slabType.getBody().size());
+  SmallVector<std::string> constraints(registers, "=f");
+  for (int64_t i = 0; i < registers; ++i)
+    constraints.push_back(std::to_string(i));
+
+  for (int64_t slab = 0; slab < int64_t(type.getNumElements()); ++slab) {
+    SmallVector<Value> operands;
+    for (int64_t i = 0; i < registers; ++i)
+      operands.push_back(
+          LLVM::ExtractValueOp::create(b, fragments, ArrayRef{slab, i}));
+    auto pinned = LLVM::InlineAsmOp::create(
+        b, slabType, operands, "", llvm::join(constraints, ","),
+        /*has_side_effects=*/true, /*is_align_stack=*/false,
+        LLVM::tailcallkind::TailCallKind::None, /*asm_dialect=*/nullptr,
+        /*operand_attrs=*/nullptr);
+    fragments = LLVM::InsertValueOp::create(b, fragments, pinned.getRes(), slab);
+  }
+  return fragments;
+}
+
+static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
+  return {pinRegisters(b, LLVM::ZeroOp::create(b, getFragmentsType(op.getType())))};
+}
+
+static NVVM::MMALayout getLayout(TileType tile) {
+  return tile.getMajor() == Major::Row ? NVVM::MMALayout::row
+                                       : NVVM::MMALayout::col;
+}
+
+static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
+                        IntBuilder &b) {
+  AccumulatorType type = op.getType();
+  TileType lhs = op.getLhs().getType();
+  TileType rhs = op.getRhs().getType();
+  Position origin = getPartOrigin(b, role, type);
+  Descriptors lhsAt(b, role.kernel, lhs, lhs.getMajor() == Major::Row,
+                    adaptor.getLhs(), origin.row);
+  Descriptors rhsAt(b, role.kernel, rhs, rhs.getMajor() == Major::Column,
+                    adaptor.getRhs(), origin.column);
+  int64_t depth = kWgmmaDepthBytes / lhs.getElementBytes();
+  auto shape = NVVM::MMAShapeAttr::get(b.getContext(), kWgmmaRows,
+                                       int(type.getPartColumns()), int(depth));
+  NVVM::WGMMATypes factor = lhs.getElementType().isF16()
+                                ? NVVM::WGMMATypes::f16
+                                : NVVM::WGMMATypes::bf16;
+
+  Value fragments = adaptor.getAddend();
+  if (!fragments)
+    fragments = LLVM::UndefOp::create(b, getFragmentsType(type));
+  NVVM::WgmmaFenceAlignedOp::create(b);
+  for (int64_t k = 0; k < lhs.getColumns(); k += depth)
+    for (int64_t slab = 0; slab < getSlabs(type); ++slab) {
+      Value sums = LLVM::ExtractValueOp::create(b, fragments, slab);
+      Value lhsDescriptor = lhsAt.at(slab * kWgmmaRows, k);
+      sums = NVVM::WgmmaMmaAsyncOp::create(
+          b, sums.getType(), sums, lhsDescriptor, rhsAt.at(0, k), shape, factor,
+          factor, NVVM::WGMMATypes::f32,
+          op.getAddend() || k > 0 ? NVVM::WGMMAScaleOut::one
+                                  : NVVM::WGMMAScaleOut::zero,
+          NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one, getLayout(lhs),
+          getLayout(rhs), /*satfinite=*/nullptr);
+      fragments = LLVM::InsertValueOp::create(b, fragments, sums, slab);
+    }
+  NVVM::WgmmaGroupSyncAlignedOp::create(b);
+  return {fragments};
+}
+
+static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,
+                            IntBuilder &b) {
+  NVVM::WgmmaWaitGroupSyncOp::create(b, op.getPending());
+  return llvm::map_to_vector(adaptor.getAccumulators(), [&](Value fragments) {
+    return pinRegisters(b, fragments);
+  });
+}
+
+void heddle::addWgmmaPatterns(RolePatterns &patterns) {
+  patterns.add<ZeroOp>(lowerZero);
+  patterns.add<MmaOp>(lowerMma);
+  patterns.add<MmaWaitOp>(lowerMmaWait);
+}

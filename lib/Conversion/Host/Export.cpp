@@ -1,0 +1,252 @@
+//===- Export.cpp - C entry points ----------------------------------------===//
+
+#include "heddle/Conversion/Export.h"
+
+#include "DeviceMemory.h"
+#include "heddle/Conversion/Buffers.h"
+#include "heddle/Conversion/Passes.h"
+#include "heddle/Dialect/IR/ArrayLayout.h"
+#include "heddle/Dialect/IR/Ops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_EXPORTFUNCTIONSPASS
+#include "heddle/Conversion/Passes.h.inc"
+} // namespace heddle
+
+using namespace heddle;
+using namespace mlir;
+using Access = Parameter::Access;
+
+Type heddle::getCScalarType(Type scalar) {
+  Builder b(scalar.getContext());
+  if (scalar.isF16() || scalar.isBF16() || scalar.isF32())
+    return b.getF32Type();
+  if (scalar.isF64())
+    return scalar;
+  if (scalar.isIndex() || scalar.isSignlessInteger(64))
+    return b.getI64Type();
+  if (scalar.isSignlessInteger() && scalar.getIntOrFloatBitWidth() <= 32)
+    return b.getI32Type();
+  return {};
+}
+
+/// Whether a C function of this name would not compile, or would displace one
+/// of the C library or of the runtime.
+static bool isReservedName(StringRef name) {
+  static constexpr StringLiteral words =
+      " alignas alignof and asm auto bool break case catch char class close "
+      "compl concept const constexpr continue default delete dlerror dlopen "
+      "dlsym do double else enum explicit export extern false float for friend "
+      "goto if index inline int link long main mutable namespace new not "
+      "nullptr operator or private protected public register requires restrict "
+      "return select short signed sizeof static struct switch template this "
+      "throw true try typedef typeid typename union unsigned using virtual "
+      "void volatile while xor ";
+  static const llvm::TargetLibraryInfoImpl library(
+      (llvm::Triple("x86_64-unknown-linux-gnu")));
+  llvm::LibFunc function;
+  return words.contains((" " + name + " ").str()) ||
+         library.getLibFunc(name, function) || name.starts_with("_") ||
+         name.starts_with("heddle") || name.starts_with("mgpu") ||
+         name.starts_with("pthread_");
+}
+
+/// How the function treats `memref`, through all views of it.
+static Access getAccess(Value memref) {
+  Access access = Access::Read;
+  for (OpOperand &use : memref.getUses()) {
+    Operation *user = use.getOwner();
+    Access here = Access::Write;
+    if (getViewSource(user))
+      here = getAccess(user->getResult(0));
+    else if (auto role = dyn_cast<RoleOp>(user))
+      here = getAccess(role.getBody()->getArgument(use.getOperandNumber()));
+    else if (auto store = dyn_cast<StoreOp>(user))
+      here = llvm::is_contained(store.getOutputs(), memref) ? here : Access::Read;
+    else if (isa<gpu::LaunchFuncOp>(user))
+      here = Access::Unknown;
+    else if (isa<CopyOp, BulkLoadOp, memref::DimOp>(user) ||
+             (isa<GemmOp, memref::CopyOp>(user) &&
+              !hasEffect<MemoryEffects::Write>(user, memref)))
+      here = Access::Read;
+    if (here == Access::Write)
+      return here;
+    access = std::max(access, here);
+  }
+  return access;
+}
+
+static LogicalResult checkParameter(func::FuncOp function,
+                                    const Parameter &parameter, bool isResult) {
+  std::string problem;
+  if (auto array = dyn_cast<MemRefType>(parameter.type))
+    problem = toString(checkAddressable(array));
+  else if (isResult || !getCScalarType(parameter.type))
+    problem = "has a type that the C interface lacks";
+  if (problem.empty())
+    return success();
+  return emitError(function.getLoc())
+         << "cannot export @" << function.getName() << ": " << parameter.name
+         << " (" << parameter.type << ") " << problem;
+}
+
+static FailureOr<Signature> getSignature(func::FuncOp function) {
+  Signature signature;
+  signature.name = function.getName();
+  signature.symbol = toIdentifier(signature.name);
+  if (isReservedName(signature.symbol))
+    signature.symbol = "heddle_fn_" + signature.symbol;
+  for (BlockArgument argument : function.getArguments()) {
+    bool isArray = isa<MemRefType>(argument.getType());
+    signature.arguments.push_back(
+        {"arg" + std::to_string(argument.getArgNumber()), argument.getType(),
+         isArray ? getAccess(argument) : Access::Read});
+    if (failed(checkParameter(function, signature.arguments.back(), false)))
+      return failure();
+  }
+  for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
+    signature.results.push_back(
+        {"result" + std::to_string(index), type, Access::Write});
+    if (failed(checkParameter(function, signature.results.back(), true)))
+      return failure();
+  }
+  return signature;
+}
+
+namespace {
+/// An array that an entry point receives.
+struct Array {
+  const Parameter *parameter;
+  Value pointer;
+  MemoryRegion region;
+};
+} // namespace
+
+static void checkArrays(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
+                        ArrayRef<Array> arrays) {
+  SmallVector<SmallVector<Value>> described;
+  for (const Array &array : arrays) {
+    Value name = runtime.getString(b, array.parameter->name);
+    runtime.call(b, "heddleCheckPointer",
+                 {name, array.pointer, getI64(b, array.region.start)});
+    described.push_back({name, array.pointer, getI64(b, array.region.lines),
+                         getI64(b, array.region.pitch),
+                         getI64(b, array.region.lineBytes)});
+  }
+  auto isWritten = [&](size_t i) {
+    return arrays[i].parameter->access == Access::Write;
+  };
+  for (size_t i = 0; i < arrays.size(); ++i)
+    for (size_t j = 0; j < arrays.size(); ++j)
+      if (isWritten(i) && (isWritten(j) ? j < i : j != i))
+        runtime.call(b, "heddleCheckDisjoint",
+                     llvm::to_vector(llvm::concat<Value>(described[i],
+                                                         described[j])));
+}
+
+static Value convertScalar(ImplicitLocOpBuilder &b, Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  if (type.isIndex())
+    return arith::IndexCastOp::create(b, type, value);
+  if (type.isInteger())
+    return arith::TruncIOp::create(b, type, value);
+  return arith::TruncFOp::create(b, type, value);
+}
+
+static func::FuncOp buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee,
+                                    const Signature &signature) {
+  ImplicitLocOpBuilder b(callee.getLoc(), callee.getContext());
+  Type pointer = LLVM::LLVMPointerType::get(b.getContext());
+  Type status = LLVM::LLVMStructType::getLiteral(b.getContext(),
+                                                 {b.getI64Type(), pointer});
+  auto parameters =
+      llvm::concat<const Parameter>(signature.arguments, signature.results);
+  SmallVector<Type> types;
+  for (const Parameter &parameter : parameters)
+    types.push_back(isa<MemRefType>(parameter.type)
+                        ? pointer
+                        : getCScalarType(parameter.type));
+  types.push_back(pointer);
+  auto entry =
+      func::FuncOp::create(b, signature.symbol, b.getFunctionType(types, status));
+  b.setInsertionPointToStart(entry.addEntryBlock());
+
+  runtime.call(b, "heddleBeginCall", entry.getArguments().back());
+  SmallVector<Value> arguments;
+  SmallVector<Array> arrays;
+  for (const Parameter &parameter : parameters) {
+    Value value = entry.getArgument(arguments.size());
+    auto type = dyn_cast<MemRefType>(parameter.type);
+    if (!type) {
+      arguments.push_back(convertScalar(b, value, parameter.type));
+      continue;
+    }
+    MemoryRegion region = getMemoryRegion(type);
+    if (region.lines > 0)
+      arrays.push_back({&parameter, value, region});
+    arguments.push_back(buildMemRef(b, type, addBytes(b, value, -region.start)));
+  }
+  checkArrays(runtime, b, arrays);
+  // After a failed check, the runtime skips all that the function asks of it.
+  func::CallOp::create(b, callee, arguments);
+  func::ReturnOp::create(b, runtime.call(b, "heddleEndCall", {}, status));
+  return entry;
+}
+
+/// Moves `function` out of the way of the entry points' names.
+static LogicalResult hide(SymbolTable &symbols, func::FuncOp function) {
+  std::string name = ("heddle.body." + function.getName()).str();
+  function.setPrivate();
+  return symbols.rename(function, name);
+}
+
+FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
+  RuntimeCalls runtime(module);
+  std::vector<Signature> signatures;
+  SmallVector<func::FuncOp> callees;
+  for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
+    if (function.isExternal())
+      return emitError(function.getLoc())
+             << "@" << function.getName() << " has no body to compile";
+    if (function.isPublic()) {
+      FailureOr<Signature> signature = getSignature(function);
+      if (failed(signature))
+        return failure();
+      if (function.getNumResults() > 0 &&
+          !SymbolTable::symbolKnownUseEmpty(function, module))
+        return emitError(function.getLoc())
+               << "cannot export @" << function.getName()
+               << ": it has results and a call that cannot be inlined";
+      signatures.push_back(*signature);
+      callees.push_back(function);
+      appendResultArguments(function);
+    }
+    if (failed(lowerDeviceMemory(runtime, function)) ||
+        failed(hide(runtime.getSymbols(), function)))
+      return failure();
+  }
+
+  // The symbol table makes a name unique if another symbol has it.
+  for (auto [signature, callee] : llvm::zip_equal(signatures, callees))
+    signature.symbol = runtime.getSymbols()
+                           .insert(buildEntryPoint(runtime, callee, signature))
+                           .str();
+  return signatures;
+}
+
+namespace {
+struct ExportFunctions
+    : heddle::impl::ExportFunctionsPassBase<ExportFunctions> {
+  void runOnOperation() override {
+    if (failed(exportFunctions(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,113 @@
+//===- ArrayLayout.cpp - What the copy engine can address -----------------===//
+
+#include "heddle/Dialect/IR/ArrayLayout.h"
+
+#include "heddle/Resources/Error.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <limits>
+
+using namespace heddle;
+using namespace mlir;
+
+int64_t heddle::getElementBytes(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  if (element.isIndex())
+    return sizeof(int64_t);
+  return static_cast<int64_t>(
+      llvm::PowerOf2Ceil(llvm::divideCeil(element.getIntOrFloatBitWidth(), 8)));
+}
+
+static bool isDeviceMemory(Attribute space) {
+  if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
+    return named.getValue() == gpu::AddressSpace::Global;
+  if (auto number = dyn_cast_if_present<IntegerAttr>(space))
+    return number.getValue().isOne();
+  return !space;
+}
+
+llvm::Error heddle::checkAddressable(MemRefType type) {
+  if (!type.getElementType().isIntOrFloat())
+    return makeError("has the element type {0}", type.getElementType());
+  if (!isDeviceMemory(type.getMemorySpace()))
+    return makeError("is not in global memory");
+  if (!type.hasStaticShape())
+    return makeError("has a dynamic shape");
+  for (int64_t size : type.getShape())
+    if (size > std::numeric_limits<int32_t>::max())
+      return makeError("has a dimension of {0}, which does not fit 32 bits",
+                       size);
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (failed(type.getStridesAndOffset(strides, offset)))
+    return makeError("has a layout that is not strided");
+  if (llvm::is_contained(type.getShape(), 0))
+    return llvm::Error::success();
+  if (ShapedType::isDynamic(offset) || ShapedType::isDynamicShape(strides))
+    return makeError("has a dynamic stride or offset");
+  if (offset < 0 || llvm::any_of(strides, [](int64_t s) { return s < 0; }))
+    return makeError("has a negative stride or offset");
+  return llvm::Error::success();
+}
+
+llvm::Error heddle::checkCopyable(MemRefType type, Major major) {
+  constexpr int64_t maxRank = 5;
+  constexpr int64_t strideLimit = int64_t(1) << 40;
+  if (llvm::Error error = checkAddressable(type))
+    return error;
+  if (type.getRank() < 2 || type.getRank() > maxRank)
+    return makeError("has rank {0}, outside 2 to {1}", type.getRank(), maxRank);
+  // Nothing is ever copied from or to an empty array.
+  if (llvm::is_contained(type.getShape(), 0))
+    return llvm::Error::success();
+
+  auto [strides, offset] = type.getStridesAndOffset();
+  int64_t bytes = getElementBytes(type);
+  int64_t inner = type.getRank() - (major == Major::Row ? 1 : 2);
+  if (strides[inner] != 1 && type.getDimSize(inner) != 1)
+    return makeError("is not {0}: dimension {1} has stride {2}",
+                     major == Major::Row ? "row-major" : "column-major", inner,
+                     strides[inner]);
+  if (offset % (kCopyGranule / bytes) != 0)
+    return makeError("starts {0} elements into its buffer, which is not a "
+                     "multiple of {1} bytes",
+                     offset, kCopyGranule);
+  for (auto [dim, stride] : llvm::enumerate(strides)) {
+    if (int64_t(dim) == inner || type.getDimSize(dim) == 1)
+      continue;
+    if (stride >= strideLimit / bytes)
+      return makeError("has a stride of 2^40 bytes or more");
+    if (stride * bytes % kCopyGranule != 0)
+      return makeError("has rows {0} bytes apart, which is not a multiple of "
+                       "{1}",
+                       stride * bytes, kCopyGranule);
+    if (stride < type.getDimSize(inner))
+      return makeError("has rows that overlap");
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<Major> heddle::getCopyableMajor(MemRefType type) {
+  for (Major major : {Major::Row, Major::Column})
+    if (!llvm::errorToBool(checkCopyable(type, major)))
+      return major;
+  if (llvm::Error error = checkAddressable(type))
+    return error;
+  // Explain it for the order that the array comes closest to.
+  SmallVector<int64_t> strides = type.getStridesAndOffset().first;
+  bool columns = strides.size() >= 2 && strides.back() != 1 &&
+                 strides[strides.size() - 2] == 1;
+  return checkCopyable(type, columns ? Major::Column : Major::Row);
+}
+
+MemRefType heddle::getTransposed(MemRefType type) {
+  auto [strides, offset] = type.getStridesAndOffset();
+  SmallVector<int64_t> shape(type.getShape());
+  std::swap(shape.back(), shape[shape.size() - 2]);
+  std::swap(strides.back(), strides[strides.size() - 2]);
+  return MemRefType::get(
+      shape, type.getElementType(),
+      StridedLayoutAttr::get(type.getContext(), offset, strides),
+      type.getMemorySpace());
+}

@@ -1,0 +1,139 @@
+//===- Attributes.cpp - heddle attributes ---------------------------------===//
+
+#include "heddle/Dialect/IR/Dialect.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace heddle;
+using namespace mlir;
+
+static FailureOr<SmallVector<int64_t>> parseDims(AsmParser &parser) {
+  SmallVector<int64_t> dims;
+  if (parser.parseDimensionList(dims, /*allowDynamic=*/false,
+                                /*withTrailingX=*/false) ||
+      dims.empty())
+    return failure();
+  return dims;
+}
+
+#include "heddle/Dialect/IR/Enums.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "heddle/Dialect/IR/Attributes.cpp.inc"
+
+void HeddleDialect::registerAttributes() {
+  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape)
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "heddle/Dialect/IR/Attributes.cpp.inc"
+      >();
+}
+
+using ErrorEmitter = function_ref<InFlightDiagnostic()>;
+
+/// Checks a field that is absent or holds `count` numbers. Their bound is far
+/// above any chip's limits, and keeps products of them within 64 bits.
+static LogicalResult verifyField(ErrorEmitter emitError, StringRef name,
+                                 ArrayRef<int64_t> values, size_t count = 1) {
+  constexpr int64_t limit = 4096;
+  if (!values.empty() && values.size() != count)
+    return emitError() << "expected " << count << " sizes in '" << name
+                       << "', found " << values.size();
+  for (int64_t value : values)
+    if (value < 1 || value > limit)
+      return emitError() << "expected '" << name << "' to be from 1 to "
+                         << limit << ", found " << value;
+  return success();
+}
+
+LogicalResult ScheduleAttr::verify(
+    ErrorEmitter emitError, std::optional<MmaFamily>, ArrayRef<int64_t> tile,
+    std::optional<int64_t> stages, ArrayRef<int64_t> consumers,
+    ArrayRef<int64_t> cluster, std::optional<int64_t> minBlocks,
+    std::optional<int64_t> group, std::optional<int64_t> producerRegisters,
+    std::optional<int64_t> consumerRegisters) {
+  if (failed(verifyField(emitError, "tile", tile, 3)) ||
+      failed(verifyField(emitError, "consumers", consumers, 2)) ||
+      failed(verifyField(emitError, "cluster", cluster, 2)))
+    return failure();
+  for (auto [name, value] :
+       {std::pair{"stages", stages}, std::pair{"min_blocks", minBlocks},
+        std::pair{"group", group},
+        std::pair{"producer_registers", producerRegisters},
+        std::pair{"consumer_registers", consumerRegisters}})
+    if (value && failed(verifyField(emitError, name, *value)))
+      return failure();
+  return success();
+}
+
+ScheduleAttr ScheduleAttr::get(MLIRContext *context, const Schedule &schedule) {
+  return get(context, MmaFamily::Wgmma,
+             {schedule.tile.m, schedule.tile.n, schedule.tile.k},
+             schedule.stages, {schedule.consumers.m, schedule.consumers.n},
+             {schedule.cluster.m, schedule.cluster.n}, schedule.minBlocks,
+             schedule.group, schedule.producerRegisters,
+             schedule.consumerRegisters);
+}
+
+static std::optional<Grid> toGrid(ArrayRef<int64_t> dims) {
+  if (dims.empty())
+    return std::nullopt;
+  return Grid{dims[0], dims[1]};
+}
+
+SchedulePins ScheduleAttr::getPins() const {
+  SchedulePins pins;
+  if (ArrayRef<int64_t> tile = getTile(); !tile.empty())
+    pins.tile = TileShape{tile[0], tile[1], tile[2]};
+  pins.stages = getStages();
+  pins.consumers = toGrid(getConsumers());
+  pins.cluster = toGrid(getCluster());
+  pins.minBlocks = getMinBlocks();
+  pins.group = getGroup();
+  pins.producerRegisters = getProducerRegisters();
+  pins.consumerRegisters = getConsumerRegisters();
+  return pins;
+}
+
+std::optional<Schedule> ScheduleAttr::getCompleteSchedule() const {
+  SchedulePins pins = getPins();
+  if (!pins.tile || !pins.stages || !pins.consumers || !pins.cluster ||
+      !pins.minBlocks || !pins.group)
+    return std::nullopt;
+  Schedule schedule;
+  schedule.tile = *pins.tile;
+  schedule.stages = *pins.stages;
+  schedule.consumers = *pins.consumers;
+  schedule.cluster = *pins.cluster;
+  schedule.minBlocks = *pins.minBlocks;
+  schedule.group = *pins.group;
+  schedule.producerRegisters = pins.producerRegisters;
+  schedule.consumerRegisters = pins.consumerRegisters;
+  return schedule;
+}
+
+static LogicalResult verifyOffset(ErrorEmitter emitError, StringRef name,
+                                  int64_t offset, int64_t alignment) {
+  constexpr int64_t limit = 1 << 24;
+  if (offset < 0 || offset > limit || offset % alignment != 0)
+    return emitError() << "expected '" << name << "' to be a multiple of "
+                       << alignment << " within shared memory, found "
+                       << offset;
+  return success();
+}
+
+LogicalResult StagingAttr::verify(ErrorEmitter emitError, int64_t offset,
+                                  int64_t buffers) {
+  if (failed(verifyField(emitError, "buffers", buffers)))
+    return failure();
+  return verifyOffset(emitError, "offset", offset, kTileAlignment);
+}
+
+LogicalResult PlacementAttr::verify(ErrorEmitter emitError, int64_t barriers,
+                                    int64_t slots) {
+  if (failed(verifyOffset(emitError, "barriers", barriers, kBarrierBytes)))
+    return failure();
+  return verifyOffset(emitError, "slots", slots, kTileAlignment);
+}

@@ -1,0 +1,33 @@
+//===- BarrierOps.cpp - What channels become ------------------------------===//
+
+#include "Verifiers.h"
+
+using namespace heddle;
+using namespace mlir;
+
+LogicalResult BarrierWaitOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return success(lookupOrReport<BarriersOp>(*this, getBarriersAttr(), symbols));
+}
+
+LogicalResult BarrierArriveOp::verify() {
+  ArrayRef<int64_t> axes = getAcross();
+  if (size_t(llvm::is_contained(axes, 0)) + llvm::is_contained(axes, 1) !=
+      axes.size())
+    return emitOpError() << "expected the axes 0 and 1 at most once each, "
+                         << "found [" << axes << "]";
+  return success();
+}
+
+LogicalResult
+BarrierArriveOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return success(lookupOrReport<BarriersOp>(*this, getBarriersAttr(), symbols));
+}
+
+LogicalResult BulkLoadOp::verify() {
+  return verifyLoad(*this, getSource().getType(), getIndices(),
+                    getTile().getType());
+}
+
+LogicalResult BulkLoadOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return success(lookupOrReport<BarriersOp>(*this, getBarriersAttr(), symbols));
+}

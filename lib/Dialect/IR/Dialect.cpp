@@ -1,0 +1,75 @@
+//===- Dialect.cpp - The heddle dialect -----------------------------------===//
+
+#include "heddle/Dialect/IR/Ops.h"
+
+#include "mlir/Bytecode/BytecodeImplementation.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+using namespace heddle;
+using namespace mlir;
+
+#include "heddle/Dialect/IR/Dialect.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "heddle/Dialect/IR/Ops.cpp.inc"
+
+namespace {
+
+struct Inliner final : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+  bool isLegalToInline(Region *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+};
+
+/// Stamps bytecode with the dialect's version.
+struct Bytecode final : BytecodeDialectInterface {
+  explicit Bytecode(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
+
+  void writeVersion(DialectBytecodeWriter &writer) const final {
+    writer.writeVarInt(HeddleDialect::kVersion);
+  }
+
+  std::unique_ptr<DialectVersion>
+  readVersion(DialectBytecodeReader &reader) const final {
+    uint64_t version = 0;
+    if (failed(reader.readVarInt(version)))
+      return nullptr;
+    if (version > HeddleDialect::kVersion) {
+      reader.emitError() << "this file holds heddle IR of version " << version
+                         << ", and this release reads up to version "
+                         << HeddleDialect::kVersion;
+      return nullptr;
+    }
+    return std::make_unique<DialectVersion>();
+  }
+};
+
+} // namespace
+
+void HeddleDialect::initialize() {
+  registerAttributes();
+  registerTypes();
+  addOperations<
+#define GET_OP_LIST
+#include "heddle/Dialect/IR/Ops.cpp.inc"
+      >();
+  addInterfaces<Inliner, Bytecode>();
+}
+
+LogicalResult HeddleDialect::verifyOperationAttribute(Operation *op,
+                                                      NamedAttribute attribute) {
+  if (attribute.getName() != kScheduleAttrName)
+    return op->emitError() << "unknown attribute " << attribute.getName()
+                           << "; did you mean \"" << kScheduleAttrName << "\"?";
+  if (!isa<ScheduleAttr>(attribute.getValue()))
+    return op->emitError() << "expected " << attribute.getName()
+                           << " to be a #heddle.schedule, found "
+                           << attribute.getValue();
+  return success();
+}

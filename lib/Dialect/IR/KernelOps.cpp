@@ -1,0 +1,94 @@
+//===- KernelOps.cpp - Kernels and their roles ----------------------------===//
+
+#include "Verifiers.h"
+
+using namespace heddle;
+using namespace mlir;
+
+LogicalResult LaunchOp::verify() {
+  constexpr int64_t limit = 16;
+  if (getClusterShape()[0] > limit || getClusterShape()[1] > limit)
+    return emitOpError() << "expected at most " << limit
+                         << " blocks along a cluster axis, found ["
+                         << getClusterShape() << "]";
+  if ((*this)->getParentOfType<LaunchOp>())
+    return emitOpError("cannot be inside another launch");
+  return success();
+}
+
+static LogicalResult verifyChannelUsers(ChannelOp channel) {
+  ChannelUsers users = getChannelUsers(channel);
+  if (users.producers.size() != 1)
+    return channel.emitOpError()
+           << "expected one role to acquire its slots, found "
+           << users.producers.size();
+  if (users.consumers.empty())
+    return channel.emitOpError("has no role that waits for its slots");
+  return success();
+}
+
+LogicalResult LaunchOp::verifyRegions() {
+  for (Operation &op : *getBody()) {
+    if (!isa<RoleOp, ChannelOp, BarriersOp>(op))
+      return op.emitOpError("cannot be in a launch outside of a role");
+    if (auto channel = dyn_cast<ChannelOp>(op))
+      if (failed(verifyChannelUsers(channel)))
+        return failure();
+  }
+  if (getOps<RoleOp>().empty())
+    return emitOpError("expected at least one role");
+  return success();
+}
+
+int64_t LaunchOp::getWarpgroups() {
+  int64_t warpgroups = 0;
+  for (RoleOp role : getOps<RoleOp>())
+    warpgroups += static_cast<int64_t>(role.getWarpgroups());
+  return warpgroups;
+}
+
+template <template <typename> class Trait>
+static Operation *findOpWith(RoleOp role) {
+  Operation *found = nullptr;
+  role.walk([&](Operation *op) {
+    if (!op->hasTrait<Trait>())
+      return WalkResult::advance();
+    found = op;
+    return WalkResult::interrupt();
+  });
+  return found;
+}
+
+bool RoleOp::isCollective() { return findOpWith<Collective>(*this); }
+
+static LogicalResult verifyAccumulatorGrid(RoleOp role, Operation *op) {
+  for (Type type : op->getResultTypes()) {
+    auto accumulator = dyn_cast<AccumulatorType>(type);
+    if (accumulator &&
+        accumulator.getGridRows() * accumulator.getGridColumns() !=
+            int64_t(role.getWarpgroups()))
+      return op->emitOpError()
+             << "expected an accumulator divided among the role's "
+             << role.getWarpgroups() << " warpgroup(s), found " << type;
+  }
+  return success();
+}
+
+LogicalResult RoleOp::verifyRegions() {
+  if (!llvm::equal(getBody()->getArgumentTypes(), getCaptures().getTypes()))
+    return emitOpError() << "expected the body to take ("
+                         << getCaptures().getTypes() << "), found ("
+                         << getBody()->getArgumentTypes() << ")";
+
+  Operation *collective = findOpWith<Collective>(*this);
+  if (Operation *single = findOpWith<SingleThread>(*this);
+      single && collective) {
+    InFlightDiagnostic error = single->emitOpError(
+        "needs a role that runs on one thread; give it a role of its own");
+    error.attachNote(collective->getLoc()) << "this op needs all threads";
+    return error;
+  }
+  return failure(walk([&](Operation *op) {
+                   return WalkResult(verifyAccumulatorGrid(*this, op));
+                 }).wasInterrupted());
+}

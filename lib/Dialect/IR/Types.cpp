@@ -1,0 +1,110 @@
+//===- Types.cpp - heddle types -------------------------------------------===//
+
+#include "heddle/Dialect/IR/Dialect.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace heddle;
+using namespace mlir;
+
+static ParseResult parseTwoSizes(AsmParser &parser, int64_t &rows,
+                                 int64_t &columns, bool withTrailingX) {
+  SMLoc location = parser.getCurrentLocation();
+  SmallVector<int64_t> dims;
+  if (parser.parseDimensionList(dims, /*allowDynamic=*/false, withTrailingX))
+    return failure();
+  if (dims.size() != 2)
+    return parser.emitError(location, "expected 2 sizes, found ") << dims.size();
+  rows = dims[0];
+  columns = dims[1];
+  return success();
+}
+
+static ParseResult parseGrid(AsmParser &parser, int64_t &rows,
+                             int64_t &columns) {
+  return parseTwoSizes(parser, rows, columns, /*withTrailingX=*/false);
+}
+
+static void printGrid(AsmPrinter &printer, int64_t rows, int64_t columns) {
+  printer << rows << 'x' << columns;
+}
+
+static ParseResult parseMatrix(AsmParser &parser, int64_t &rows,
+                               int64_t &columns, Type &elementType) {
+  return failure(parseTwoSizes(parser, rows, columns, /*withTrailingX=*/true) ||
+                 parser.parseType(elementType));
+}
+
+static void printMatrix(AsmPrinter &printer, int64_t rows, int64_t columns,
+                        Type elementType) {
+  printer << rows << 'x' << columns << 'x' << elementType;
+}
+
+#define GET_TYPEDEF_CLASSES
+#include "heddle/Dialect/IR/Types.cpp.inc"
+
+void HeddleDialect::registerTypes() {
+  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape)
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "heddle/Dialect/IR/Types.cpp.inc"
+      >();
+}
+
+using ErrorEmitter = function_ref<InFlightDiagnostic()>;
+
+static LogicalResult verifySizes(ErrorEmitter emitError,
+                                 ArrayRef<int64_t> sizes) {
+  constexpr int64_t limit = 4096;
+  for (int64_t size : sizes)
+    if (size < 1 || size > limit)
+      return emitError() << "expected sizes from 1 to " << limit << ", found "
+                         << size;
+  return success();
+}
+
+LogicalResult TileType::verify(ErrorEmitter emitError, int64_t rows,
+                               int64_t columns, Type elementType, Major major,
+                               int64_t swizzle) {
+  if (failed(verifySizes(emitError, {rows, columns})))
+    return failure();
+  if (!elementType.isIntOrFloat() ||
+      !llvm::is_contained({8U, 16U, 32U}, elementType.getIntOrFloatBitWidth()))
+    return emitError() << "expected elements of 8, 16 or 32 bits, found "
+                       << elementType;
+  if (!llvm::is_contained({16, 32, 64, 128}, swizzle))
+    return emitError() << "expected a swizzle of 16, 32, 64 or 128, found "
+                       << swizzle;
+  auto [lines, length] =
+      major == Major::Row ? std::pair{rows, columns} : std::pair{columns, rows};
+  int64_t lineBytes = length * elementType.getIntOrFloatBitWidth() / 8;
+  if (lineBytes % swizzle != 0)
+    return emitError() << "expected lines that are a multiple of the swizzle ("
+                       << swizzle << " bytes), found " << lineBytes << " bytes";
+  if (lines % kSwizzleLines != 0)
+    return emitError() << "expected a multiple of " << kSwizzleLines
+                       << " lines, found " << lines;
+  return success();
+}
+
+LogicalResult AccumulatorType::verify(ErrorEmitter emitError, int64_t rows,
+                                      int64_t columns, Type elementType,
+                                      MmaFamily, int64_t gridRows,
+                                      int64_t gridColumns) {
+  if (failed(verifySizes(emitError, {rows, columns, gridRows, gridColumns})))
+    return failure();
+  if (!elementType.isF32())
+    return emitError() << "expected f32 elements, found " << elementType;
+  if (rows % (gridRows * kWgmmaRows) != 0)
+    return emitError() << "expected a multiple of " << gridRows * kWgmmaRows
+                       << " rows, found " << rows;
+  if (columns % (gridColumns * kWgmmaColumnStep) != 0 ||
+      columns > gridColumns * kWgmmaMaxColumns)
+    return emitError() << "expected a multiple of "
+                       << gridColumns * kWgmmaColumnStep << " columns up to "
+                       << gridColumns * kWgmmaMaxColumns << ", found "
+                       << columns;
+  return success();
+}

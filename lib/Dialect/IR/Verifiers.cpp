@@ -1,0 +1,109 @@
+//===- Verifiers.cpp - Checks that several ops share ----------------------===//
+
+#include "Verifiers.h"
+
+#include "heddle/Dialect/IR/ArrayLayout.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace heddle;
+using namespace mlir;
+
+LogicalResult heddle::detail::verifyInRole(Operation *op) {
+  if (!op->getParentOfType<RoleOp>())
+    return op->emitOpError("must be inside a 'heddle.role'");
+  return success();
+}
+
+LogicalResult heddle::reportArrayError(Operation *op, const Twine &what,
+                                       llvm::Error error) {
+  if (!error)
+    return success();
+  return op->emitOpError() << what << " " << toString(std::move(error));
+}
+
+LogicalResult heddle::verifyLoad(Operation *op, MemRefType source,
+                                 ValueRange indices, TileType tile) {
+  if (int64_t(indices.size()) != source.getRank())
+    return op->emitOpError() << "expected " << source.getRank()
+                             << " indices, found " << indices.size();
+  if (source.getElementType() != tile.getElementType())
+    return op->emitOpError() << "expected a source of " << tile.getElementType()
+                             << ", found " << source.getElementType();
+  if (llvm::is_contained(source.getShape(), 0))
+    return op->emitOpError("source is empty");
+  return reportArrayError(op, "source", checkCopyable(source, tile.getMajor()));
+}
+
+static LogicalResult verifyShape(Operation *op, const Twine &what,
+                                 MemRefType type, ArrayRef<int64_t> shape) {
+  if (type.getShape() == shape)
+    return success();
+  return op->emitOpError() << "expected " << what << " to have the shape ["
+                           << shape << "], found " << type;
+}
+
+LogicalResult heddle::verifyEpilogueArrays(Operation *op, ValueRange inputs,
+                                           ValueRange outputs,
+                                           ArrayRef<int64_t> shape) {
+  for (auto [index, input] : llvm::enumerate(inputs)) {
+    auto type = dyn_cast<MemRefType>(input.getType());
+    std::string what = "input " + std::to_string(index);
+    if (type && (failed(reportArrayError(op, what, checkAddressable(type))) ||
+                 failed(verifyShape(op, what, type, shape))))
+      return failure();
+  }
+  for (auto [index, output] : llvm::enumerate(outputs)) {
+    auto type = cast<MemRefType>(output.getType());
+    std::string what = "output " + std::to_string(index);
+    if (failed(reportArrayError(op, what, checkCopyable(type, Major::Row))) ||
+        failed(verifyShape(op, what, type, shape)))
+      return failure();
+    if (!llvm::is_contained({16U, 32U}, type.getElementTypeBitWidth()))
+      return op->emitOpError()
+             << "expected " << what << " to have elements of 16 or 32 bits, "
+             << "found " << type.getElementType();
+    if (llvm::count(outputs, output) > 1)
+      return op->emitOpError() << what << " is written twice";
+  }
+  return success();
+}
+
+static SmallVector<Type> getElementTypes(ValueRange values) {
+  return llvm::map_to_vector(
+      values, [](Value value) { return getElementTypeOrSelf(value); });
+}
+
+LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, size_t sums,
+                                           ValueRange inputs,
+                                           ValueRange outputs) {
+  Operation *op = epilogue.getParentOp();
+  Block &body = epilogue.front();
+  SmallVector<Type> arguments(sums, Float32Type::get(op->getContext()));
+  arguments.append(getElementTypes(inputs));
+  if (!llvm::equal(body.getArgumentTypes(), arguments))
+    return op->emitOpError()
+           << "expected the epilogue to take (" << arguments << "), found ("
+           << body.getArgumentTypes() << ")";
+
+  auto yield = dyn_cast<YieldOp>(body.back());
+  if (!yield)
+    return op->emitOpError("expected the epilogue to end in 'heddle.yield'");
+  SmallVector<Type> results = getElementTypes(outputs);
+  if (!llvm::equal(yield.getOperandTypes(), results))
+    return yield.emitOpError() << "expected (" << results << "), found ("
+                               << yield.getOperandTypes() << ")";
+
+  // It also runs on the elements past the edge that are then dropped.
+  for (Operation &nested : body)
+    if (!isMemoryEffectFree(&nested))
+      return nested.emitOpError("has side effects, so cannot be in an epilogue");
+  return success();
+}
+
+LogicalResult heddle::verifyFactorTypes(Operation *op, Type lhs, Type rhs) {
+  if (lhs == rhs && (lhs.isF16() || lhs.isBF16()))
+    return success();
+  return op->emitOpError()
+         << "expected factors that are both f16 or both bf16, found " << lhs
+         << " and " << rhs;
+}

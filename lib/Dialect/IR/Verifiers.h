@@ -1,0 +1,47 @@
+//===- Verifiers.h - Checks that several ops share --------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_DIALECT_IR_VERIFIERS_H
+#define HEDDLE_LIB_DIALECT_IR_VERIFIERS_H
+
+#include "heddle/Dialect/IR/Ops.h"
+
+namespace heddle {
+
+/// Reports `error`, which completes a sentence about the array `what`.
+mlir::LogicalResult reportArrayError(mlir::Operation *op,
+                                     const llvm::Twine &what,
+                                     llvm::Error error);
+
+/// Checks that `source` can be loaded into `tile` at `indices`.
+mlir::LogicalResult verifyLoad(mlir::Operation *op, mlir::MemRefType source,
+                               mlir::ValueRange indices, TileType tile);
+
+/// Checks the arrays that an epilogue reads and writes, all of `shape`.
+mlir::LogicalResult verifyEpilogueArrays(mlir::Operation *op,
+                                         mlir::ValueRange inputs,
+                                         mlir::ValueRange outputs,
+                                         llvm::ArrayRef<int64_t> shape);
+
+/// Checks the region of an epilogue that takes `sums` sums.
+mlir::LogicalResult verifyEpilogueRegion(mlir::Region &epilogue, size_t sums,
+                                         mlir::ValueRange inputs,
+                                         mlir::ValueRange outputs);
+
+/// Checks that the tensor cores can multiply these element types.
+mlir::LogicalResult verifyFactorTypes(mlir::Operation *op, mlir::Type lhs,
+                                      mlir::Type rhs);
+
+/// Looks up the `Op` that `user` refers to, and reports if there is none.
+template <typename Op>
+Op lookupOrReport(mlir::Operation *user, mlir::FlatSymbolRefAttr name,
+                  mlir::SymbolTableCollection &symbols) {
+  auto op = symbols.lookupNearestSymbolFrom<Op>(user, name);
+  if (!op)
+    user->emitOpError() << "expected " << name << " to name a '"
+                        << Op::getOperationName() << "' of this launch";
+  return op;
+}
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_DIALECT_IR_VERIFIERS_H

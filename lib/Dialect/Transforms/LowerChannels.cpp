@@ -1,0 +1,239 @@
+//===- LowerChannels.cpp - Channels as barriers ---------------------------===//
+//
+// Each stage has two barriers. `full` completes when the producer has committed
+// and the copies have landed; `empty` when every consumer warp has released.
+//
+// A barrier only tells the parity of its current phase. That is enough, since
+// nobody can be a whole lap ahead: the producer's next lap waits for this lap's
+// releases, and those come after the consumers have seen `full`. On its first
+// lap the producer waits for parity 1, which a new barrier passes at once.
+//
+// With multicast a producer writes into its neighbours' slots, so consumers
+// also release to every block that writes to them. Those arrivals are remote
+// writes, and their target has to be alive. So a producer ends with one more
+// lap of waits, which lasts until its neighbours have released everything.
+//
+//===----------------------------------------------------------------------===//
+
+#include "heddle/Dialect/IR/Ops.h"
+#include "heddle/Dialect/Transforms/Passes.h"
+#include "heddle/Dialect/Utils/IntBuilder.h"
+#include "heddle/Dialect/Utils/Options.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_LOWERCHANNELSPASS
+#include "heddle/Dialect/Transforms/Passes.h.inc"
+} // namespace heddle
+
+using namespace heddle;
+using namespace mlir;
+
+namespace {
+
+/// A role's place in a ring, in thread-local variables.
+struct Cursor {
+  Value stage;
+  Value phase;
+};
+
+/// One channel, with the barriers and cursors that replace it.
+struct Ring {
+  ChannelOp channel;
+  FlatSymbolRefAttr full;
+  FlatSymbolRefAttr empty;
+  SmallVector<int64_t> multicastAxes;
+  Cursor producer;
+  DenseMap<Operation *, Cursor> consumers;
+
+  Value takeSlot(IntBuilder &b, Cursor cursor, FlatSymbolRefAttr barriers);
+  Value getTile(IntBuilder &b, Value stage, uint64_t index);
+};
+
+using Rings = DenseMap<StringAttr, Ring>;
+
+} // namespace
+
+/// Waits for the stage under `cursor`, moves the cursor on, and returns it.
+Value Ring::takeSlot(IntBuilder &b, Cursor cursor, FlatSymbolRefAttr barriers) {
+  Value stage = memref::LoadOp::create(b, cursor.stage);
+  Value phase = memref::LoadOp::create(b, cursor.phase);
+  BarrierWaitOp::create(b, barriers, stage, phase);
+  Value next = b.add(stage, 1);
+  Value wraps = b.equal(next, int64_t(channel.getStages()));
+  memref::StoreOp::create(b, b.select(wraps, 0, next), cursor.stage);
+  memref::StoreOp::create(b, b.select(wraps, b.flip(phase, 1), phase),
+                          cursor.phase);
+  return stage;
+}
+
+Value Ring::getTile(IntBuilder &b, Value stage, uint64_t index) {
+  Value offset = b.mad(stage, channel.getSlotBytes(),
+                       channel.getPlacementAttr().getSlots() +
+                           channel.getTileOffset(index));
+  return TileAtOp::create(b, channel.getTileType(index), offset);
+}
+
+static Cursor createCursor(RoleOp role, int64_t firstPhase) {
+  IntBuilder b(role.getLoc(), role.getBodyRegion());
+  auto createVariable = [&](int64_t initial) {
+    Value variable =
+        memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
+    memref::StoreOp::create(b, b.i32(initial), variable);
+    return variable;
+  };
+  return {createVariable(0), createVariable(firstPhase)};
+}
+
+static Ring createRing(ChannelOp channel, const Chip &chip,
+                       SymbolTable &symbols) {
+  ChannelUsers users = getChannelUsers(channel);
+  Ring ring;
+  ring.channel = channel;
+  ring.multicastAxes = users.multicastAxes;
+  ring.producer = createCursor(users.producers.front(), 1);
+  int64_t warps = 0;
+  for (RoleOp role : users.consumers) {
+    ring.consumers[role] = createCursor(role, 0);
+    warps += role.isCollective()
+                 ? int64_t(role.getWarpgroups()) * chip.warpsPerWarpgroup
+                 : 1;
+  }
+  int64_t blocks = 1;
+  for (int64_t axis : users.multicastAxes)
+    blocks += channel.getParentOp().getClusterShape()[axis] - 1;
+
+  IntBuilder b(channel.getLoc(), channel);
+  auto stages = static_cast<int64_t>(channel.getStages());
+  auto declare = [&](StringRef suffix, int64_t arrivals, int64_t first) {
+    auto barriers = BarriersOp::create(
+        b, (channel.getSymName() + suffix).str(), stages, arrivals,
+        channel.getPlacementAttr().getBarriers() + first * kBarrierBytes);
+    return FlatSymbolRefAttr::get(symbols.insert(barriers));
+  };
+  ring.full = declare("_full", 1, 0);
+  ring.empty = declare("_empty", warps * blocks, stages);
+
+  if (blocks > 1) {
+    b.setInsertionPointToEnd(RoleOp(users.producers.front()).getBody());
+    Value zero = b.i32(0);
+    Value end = b.i32(stages);
+    b.setInsertionPointToStart(
+        scf::ForOp::create(b, zero, end, b.i32(1)).getBody());
+    ring.takeSlot(b, ring.producer, ring.empty);
+  }
+  return ring;
+}
+
+// Each of these builds what replaces `op`, and returns its result if it has
+// one. A slot has become its stage number.
+
+static Value lower(AcquireOp, AcquireOpAdaptor, Ring &ring, IntBuilder &b) {
+  return ring.takeSlot(b, ring.producer, ring.empty);
+}
+
+static Value lower(CopyOp op, CopyOpAdaptor adaptor, Ring &ring,
+                   IntBuilder &b) {
+  BulkLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(),
+                     ring.getTile(b, adaptor.getSlot(), op.getTile()),
+                     ring.full, adaptor.getSlot(), op.getMulticastAttr());
+  return {};
+}
+
+static Value lower(CommitOp, CommitOpAdaptor adaptor, Ring &ring,
+                   IntBuilder &b) {
+  BarrierArriveOp::create(b, ring.full.getValue(), adaptor.getSlot());
+  return {};
+}
+
+static Value lower(WaitOp op, WaitOpAdaptor, Ring &ring, IntBuilder &b) {
+  return ring.takeSlot(b, ring.consumers.at(op->getParentOfType<RoleOp>()),
+                       ring.full);
+}
+
+static Value lower(ViewOp op, ViewOpAdaptor adaptor, Ring &ring,
+                   IntBuilder &b) {
+  return ring.getTile(b, adaptor.getSlot(), op.getTile());
+}
+
+static Value lower(ReleaseOp, ReleaseOpAdaptor adaptor, Ring &ring,
+                   IntBuilder &b) {
+  BarrierArriveOp::create(b, ring.empty.getValue(), adaptor.getSlot(),
+                          ring.multicastAxes);
+  return {};
+}
+
+namespace {
+template <typename Op>
+struct SlotLowering : OpConversionPattern<Op> {
+  SlotLowering(const TypeConverter &types, MLIRContext *context, Rings *rings)
+      : OpConversionPattern<Op>(types, context), rings(rings) {}
+
+  LogicalResult
+  matchAndRewrite(Op op, typename Op::Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto ring = rings->find(op.getSlot().getType().getChannel().getAttr());
+    if (ring == rings->end())
+      return failure();
+    IntBuilder b(op.getLoc(), rewriter);
+    if (Value result = lower(op, adaptor, ring->second, b))
+      rewriter.replaceOp(op, result);
+    else
+      rewriter.eraseOp(op);
+    return success();
+  }
+
+  Rings *rings;
+};
+} // namespace
+
+static LogicalResult lowerChannels(LaunchOp launch, const Chip &chip) {
+  SmallVector<ChannelOp> channels(launch.getOps<ChannelOp>());
+  SymbolTable symbols(launch);
+  Rings rings;
+  for (ChannelOp channel : channels) {
+    if (!channel.getPlacement())
+      return channel.emitOpError(
+          "has no placement; run heddle-plan-resources first");
+    rings[channel.getSymNameAttr()] = createRing(channel, chip, symbols);
+  }
+
+  MLIRContext *context = launch.getContext();
+  TypeConverter types;
+  types.addConversion([](Type type) { return type; });
+  types.addConversion([&](SlotType) { return IntegerType::get(context, 32); });
+  ConversionTarget target(*context);
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return types.isLegal(op); });
+  RewritePatternSet patterns(context);
+  patterns.add<SlotLowering<AcquireOp>, SlotLowering<CopyOp>,
+               SlotLowering<CommitOp>, SlotLowering<WaitOp>,
+               SlotLowering<ViewOp>, SlotLowering<ReleaseOp>>(types, context,
+                                                              &rings);
+  scf::populateSCFStructuralTypeConversionsAndLegality(types, patterns, target);
+  if (failed(applyFullConversion(launch, target, std::move(patterns))))
+    return failure();
+
+  for (ChannelOp channel : channels)
+    channel.erase();
+  tidyUp(launch);
+  return success();
+}
+
+namespace {
+struct LowerChannels : heddle::impl::LowerChannelsPassBase<LowerChannels> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    const Chip *target = getChipOrReport(getOperation(), chip);
+    if (!target)
+      return signalPassFailure();
+    getOperation()->walk([&](LaunchOp launch) {
+      if (failed(lowerChannels(launch, *target)))
+        signalPassFailure();
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,152 @@
+//===- PlanResources.cpp - Registers and shared memory --------------------===//
+
+#include "heddle/Dialect/IR/Ops.h"
+#include "heddle/Dialect/Transforms/Passes.h"
+#include "heddle/Dialect/Utils/Options.h"
+#include "mlir/Analysis/Liveness.h"
+#include "mlir/IR/Builders.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_PLANRESOURCESPASS
+#include "heddle/Dialect/Transforms/Passes.h.inc"
+} // namespace heddle
+
+using namespace heddle;
+using namespace mlir;
+
+/// The registers per thread that `value` takes if it is an accumulator.
+static int64_t getAccumulatorRegisters(const Chip &chip, Value value) {
+  auto type = dyn_cast<AccumulatorType>(value.getType());
+  return type ? type.getPartRows() * type.getPartColumns() /
+                    chip.warpgroupSize()
+              : 0;
+}
+
+/// The most accumulator registers that are live after any op of `block`, while
+/// `outer` registers are held for the ops around it.
+static int64_t getPeakAccumulators(const Chip &chip, const Liveness &liveness,
+                                   Block &block, int64_t outer) {
+  int64_t peak = outer;
+  for (Operation &op : block) {
+    int64_t across = outer;
+    int64_t results = 0;
+    for (Value value : liveness.getLiveness(&block)->currentlyLiveValues(&op)) {
+      if (value.getDefiningOp() == &op)
+        results += getAccumulatorRegisters(chip, value);
+      else if (value.getParentBlock() == &block &&
+               !liveness.isDeadAfter(value, &op))
+        across += getAccumulatorRegisters(chip, value);
+    }
+    peak = std::max(peak, across + results);
+    for (Region &region : op.getRegions())
+      for (Block &nested : region)
+        peak =
+            std::max(peak, getPeakAccumulators(chip, liveness, nested, across));
+  }
+  return peak;
+}
+
+static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
+  auto warpgroups = static_cast<int64_t>(role.getWarpgroups());
+  RegisterDemand demand = getCopyDemand(warpgroups);
+  if (role.isCollective()) {
+    int64_t widest = 0;
+    int64_t inputs = 0;
+    role.walk([&](MmaOp mma) {
+      widest = std::max(widest, kWgmmaRows * mma.getType().getPartColumns() /
+                                    chip.warpgroupSize());
+    });
+    role.walk([&](StoreOp store) {
+      inputs = std::max<int64_t>(
+          inputs,
+          llvm::count_if(store.getInputs().getTypes(), llvm::IsaPred<MemRefType>));
+    });
+    int64_t peak = getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);
+    demand = getMmaDemand(warpgroups, peak, widest, inputs);
+  }
+  demand.pinned = role.getRegisters();
+  return demand;
+}
+
+static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
+                                     bool explain) {
+  SmallVector<RoleOp> roles(launch.getOps<RoleOp>());
+  SmallVector<RegisterDemand> demands = llvm::map_to_vector(
+      roles, [&](RoleOp role) { return getDemand(chip, role); });
+  llvm::Expected<RegisterPlan> plan =
+      planRegisters(chip, demands, static_cast<int64_t>(launch.getMinBlocks()));
+  if (!plan)
+    return emitError(launch.getLoc(), toString(plan.takeError()));
+  for (auto [role, count] : llvm::zip_equal(roles, plan->counts))
+    role.setRegisters(count);
+
+  if (explain) {
+    InFlightDiagnostic remark = emitRemark(launch.getLoc(), "registers: ");
+    llvm::interleaveComma(roles, remark, [&](RoleOp role) {
+      remark << role.getSymName() << " " << role.getWarpgroups() << " x "
+             << role.getRegistersAttr().getInt();
+    });
+    remark << "; " << plan->used << " of the pool's " << launch.getWarpgroups()
+           << " x " << plan->entry << " = " << plan->pool;
+  }
+  return success();
+}
+
+static int64_t getStoringWarps(const Chip &chip, RoleOp role) {
+  bool stores =
+      role.walk([](StoreOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  return stores ? int64_t(role.getWarpgroups()) * chip.warpsPerWarpgroup : 0;
+}
+
+static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
+                                        bool explain) {
+  if (!launch.getOps<BarriersOp>().empty())
+    return launch.emitOpError("cannot be planned once its channels are lowered");
+  SmallVector<RingDemand> rings;
+  for (ChannelOp channel : launch.getOps<ChannelOp>())
+    rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes()});
+  int64_t storingWarps = 0;
+  for (RoleOp role : launch.getOps<RoleOp>())
+    storingWarps += getStoringWarps(chip, role);
+  auto minBlocks = static_cast<int64_t>(launch.getMinBlocks());
+  llvm::Expected<SharedMemoryPlan> plan =
+      planSharedMemory(chip, rings, storingWarps, minBlocks);
+  if (!plan)
+    return emitError(launch.getLoc(), toString(plan.takeError()));
+
+  MLIRContext *context = launch.getContext();
+  for (auto [index, channel] : llvm::enumerate(launch.getOps<ChannelOp>()))
+    channel.setPlacementAttr(PlacementAttr::get(
+        context, plan->barrierOffsets[index], plan->slotOffsets[index]));
+  int64_t offset = plan->stagingOffset;
+  for (RoleOp role : launch.getOps<RoleOp>())
+    if (int64_t warps = getStoringWarps(chip, role)) {
+      role.setStagingAttr(
+          StagingAttr::get(context, offset, plan->stagingBuffers));
+      offset += warps * plan->stagingBuffers * kStagingBufferBytes;
+    }
+  launch.setSharedBytes(plan->totalBytes);
+
+  if (explain)
+    emitRemark(launch.getLoc())
+        << "shared memory: " << plan->totalBytes << " of "
+        << chip.sharedBytesPerBlock(minBlocks) << " bytes";
+  return success();
+}
+
+namespace {
+struct PlanResources : heddle::impl::PlanResourcesPassBase<PlanResources> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    const Chip *target = getChipOrReport(getOperation(), chip);
+    if (!target)
+      return signalPassFailure();
+    getOperation()->walk([&](LaunchOp launch) {
+      if (failed(planRegistersOf(launch, *target, explain)) ||
+          failed(planSharedMemoryOf(launch, *target, explain)))
+        signalPassFailure();
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,275 @@
+//===- Specialize.cpp - GEMMs as roles and channels -----------------------===//
+//
+// Both roles walk the same tiles in the same order, and so agree on what each
+// slot of the ring holds without ever exchanging a coordinate. The ring does
+// not restart between tiles: the producer loads the next tile while the
+// consumers store this one.
+//
+// The loop runs over clusters, not blocks. A block past the edge of the matrix
+// still takes every step, because its neighbours wait for its share of each
+// multicast; its loads read zeros and its stores are dropped.
+//
+//===----------------------------------------------------------------------===//
+
+#include "heddle/Dialect/IR/ArrayLayout.h"
+#include "heddle/Dialect/IR/Ops.h"
+#include "heddle/Dialect/Transforms/Passes.h"
+#include "heddle/Dialect/Utils/IntBuilder.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_SPECIALIZEPASS
+#include "heddle/Dialect/Transforms/Passes.h.inc"
+} // namespace heddle
+
+using namespace heddle;
+using namespace mlir;
+
+namespace {
+
+/// Builds the launch for one GEMM.
+class Specializer {
+public:
+  Specializer(GemmOp gemm, const Schedule &schedule)
+      : b(gemm.getLoc(), gemm), gemm(gemm), problem(gemm.getProblem()),
+        schedule(schedule), tiles(getClusterTiles(problem, schedule)),
+        steps(llvm::divideCeilSigned(problem.k, schedule.tile.k)) {}
+
+  LaunchOp build();
+
+private:
+  TileType getTileType(Value matrix, int64_t rows, int64_t columns,
+                       int64_t partRows, int64_t partColumns);
+  void buildChannel();
+  Block &beginRole(StringRef name, int64_t warpgroups, ValueRange captures,
+                   std::optional<int64_t> registers);
+  void forEachTile(function_ref<void(Value row, Value column)> body);
+  void buildProducer();
+  SmallVector<Value> multiply(Value slot, ValueRange addends);
+  SmallVector<Value> waitForMma(ValueRange accumulators, int64_t pending);
+  SmallVector<Value> buildSums();
+  void buildConsumer();
+
+  AccumulatorType getAccumulatorType() {
+    return AccumulatorType::get(b.getContext(), schedule.tile.m,
+                                schedule.tile.n, b.getF32Type(),
+                                MmaFamily::Wgmma, schedule.consumers.m,
+                                schedule.consumers.n);
+  }
+
+  IntBuilder b;
+  GemmOp gemm;
+  GemmProblem problem;
+  Schedule schedule;
+  Grid tiles;
+  int64_t steps;
+  LaunchOp launch;
+  ChannelOp ring;
+};
+
+} // namespace
+
+/// The tile for `matrix`, of which each MMA starts at a multiple of the part.
+TileType Specializer::getTileType(Value matrix, int64_t rows, int64_t columns,
+                                  int64_t partRows, int64_t partColumns) {
+  auto type = cast<MemRefType>(matrix.getType());
+  Major major = llvm::cantFail(getCopyableMajor(type));
+  int64_t part = major == Major::Row ? partColumns : partRows;
+  return TileType::get(b.getContext(), rows, columns, type.getElementType(),
+                       major, getWidestSwizzle(part * problem.operandBytes));
+}
+
+void Specializer::buildChannel() {
+  const TileShape &tile = schedule.tile;
+  SmallVector<Type> types{
+      getTileType(gemm.getLhs(), tile.m, tile.k, kWgmmaRows, tile.k)};
+  for (Value rhs : gemm.getRhs())
+    types.push_back(getTileType(rhs, tile.k, tile.n, tile.k,
+                                tile.n / schedule.consumers.n));
+  ring = ChannelOp::create(b, "ring", schedule.stages,
+                           b.getTypeArrayAttr(types), PlacementAttr());
+}
+
+Block &Specializer::beginRole(StringRef name, int64_t warpgroups,
+                              ValueRange captures,
+                              std::optional<int64_t> registers) {
+  b.setInsertionPointToEnd(launch.getBody());
+  auto role = RoleOp::create(
+      b, name, warpgroups, captures,
+      registers ? b.getI64IntegerAttr(*registers) : nullptr, StagingAttr());
+  return *b.createBlock(&role.getBodyRegion(), {}, captures.getTypes(),
+                        SmallVector<Location>(captures.size(), b.getLoc()));
+}
+
+/// Visits this block's tiles. The order runs down a group of rows before it
+/// moves right, so that the tiles in flight share their operands in L2.
+void Specializer::forEachTile(function_ref<void(Value, Value)> body) {
+  Value first = ClusterIdOp::create(b);
+  Value stride = NumClustersOp::create(b);
+  auto loop = scf::ForOp::create(b, first, b.i32(tiles.size()), stride);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+
+  int64_t group = std::min(schedule.group, tiles.m);
+  Value index = loop.getInductionVar();
+  Value top = b.mul(b.div(index, group * tiles.n), group);
+  Value within = b.rem(index, group * tiles.n);
+  Value height =
+      tiles.m % group == 0 ? b.i32(group) : b.min(b.sub(tiles.m, top), group);
+  Value row = b.add(top, b.rem(within, height));
+  Value column = b.div(within, height);
+
+  auto toElement = [&](Value cluster, int64_t axis, int64_t size) {
+    int64_t blocks = launch.getClusterShape()[axis];
+    if (blocks > 1)
+      cluster =
+          b.mad(cluster, blocks, BlockInClusterOp::create(b, axis).getResult());
+    return b.mul(cluster, size);
+  };
+  row = toElement(row, 0, schedule.tile.m);
+  column = toElement(column, 1, schedule.tile.n);
+  body(row, column);
+}
+
+void Specializer::buildProducer() {
+  SmallVector<Value> factors{gemm.getLhs()};
+  llvm::append_range(factors, gemm.getRhs());
+  Block &body = beginRole("load", 1, factors, schedule.producerRegisters);
+  auto along = [&](int64_t axis) {
+    return launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis)
+                                              : nullptr;
+  };
+  forEachTile([&](Value row, Value column) {
+    Value zero = b.i32(0);
+    Value end = b.i32(steps * schedule.tile.k);
+    auto loop = scf::ForOp::create(b, zero, end, b.i32(schedule.tile.k));
+    b.setInsertionPointToStart(loop.getBody());
+    Value k = loop.getInductionVar();
+    Value slot = AcquireOp::create(b, ring.getSymName());
+    // Blocks side by side need the same rows, and stacked ones the same columns.
+    CopyOp::create(b, body.getArgument(0), ValueRange{row, k}, slot, 0,
+                   along(1));
+    for (BlockArgument rhs : body.getArguments().drop_front())
+      CopyOp::create(b, rhs, ValueRange{k, column}, slot, rhs.getArgNumber(),
+                     along(0));
+    CommitOp::create(b, slot);
+  });
+}
+
+/// Starts every product of `slot`, on top of `addends` if there are any.
+SmallVector<Value> Specializer::multiply(Value slot, ValueRange addends) {
+  Value lhs = ViewOp::create(b, ring.getTileType(0), slot, 0);
+  SmallVector<Value> sums;
+  for (int64_t i = 0; i < problem.products; ++i) {
+    Value rhs = ViewOp::create(b, ring.getTileType(i + 1), slot, i + 1);
+    sums.push_back(MmaOp::create(b, getAccumulatorType(), lhs, rhs,
+                                 addends.empty() ? Value() : addends[i]));
+  }
+  return sums;
+}
+
+SmallVector<Value> Specializer::waitForMma(ValueRange accumulators,
+                                           int64_t pending) {
+  return MmaWaitOp::create(b, accumulators.getTypes(), accumulators, pending)
+      .getResults();
+}
+
+/// The K loop. Its first step is peeled, which spares clearing the sums.
+SmallVector<Value> Specializer::buildSums() {
+  if (steps == 0)
+    return SmallVector<Value>(problem.products,
+                              ZeroOp::create(b, getAccumulatorType()));
+
+  // A step waits only for the one before it, and releases that one's slot, so
+  // the tensor cores always have work. With one stage that would deadlock.
+  bool overlap = schedule.stages > 1;
+  auto finish = [&](ValueRange sums, Value slot, int64_t pending) {
+    SmallVector<Value> done = waitForMma(sums, pending);
+    ReleaseOp::create(b, slot);
+    return done;
+  };
+  auto step = [&](ValueRange carried) {
+    Value slot = WaitOp::create(b, ring.getSymName());
+    SmallVector<Value> sums =
+        multiply(slot, carried.take_front(problem.products));
+    if (!overlap)
+      return finish(sums, slot, 0);
+    if (!carried.empty())
+      sums = finish(sums, carried.back(), problem.products);
+    sums.push_back(slot);
+    return sums;
+  };
+
+  SmallVector<Value> carried = step({});
+  if (steps > 1) {
+    Value one = b.i32(1);
+    auto loop = scf::ForOp::create(b, one, b.i32(steps), one, carried);
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(loop.getBody());
+    scf::YieldOp::create(b, step(loop.getRegionIterArgs()));
+    carried = loop.getResults();
+  }
+  if (!overlap)
+    return carried;
+  return finish(ValueRange(carried).drop_back(), carried.back(), 0);
+}
+
+void Specializer::buildConsumer() {
+  SmallVector<Value> captures(gemm.getInputs());
+  llvm::append_range(captures, gemm.getOutputs());
+  Block &body = beginRole("compute", schedule.consumers.size(), captures,
+                          schedule.consumerRegisters);
+  forEachTile([&](Value row, Value column) {
+    size_t inputs = gemm.getInputs().size();
+    auto store = StoreOp::create(b, buildSums(), ValueRange{row, column},
+                                 body.getArguments().take_front(inputs),
+                                 body.getArguments().drop_front(inputs));
+    store.getEpilogue().takeBody(gemm.getEpilogue());
+  });
+}
+
+LaunchOp Specializer::build() {
+  auto function = gemm->getParentOfType<FunctionOpInterface>();
+  std::string name = (function ? function.getName() : "gemm").str() + "_kernel";
+  Value clusters = arith::ConstantIndexOp::create(b, tiles.size());
+  launch = LaunchOp::create(
+      b, name, clusters, /*persistent=*/true,
+      ArrayRef<int64_t>{schedule.cluster.m, schedule.cluster.n},
+      schedule.minBlocks, /*shared_bytes=*/nullptr);
+  b.createBlock(&launch.getBodyRegion());
+  if (steps > 0) {
+    buildChannel();
+    buildProducer();
+  }
+  buildConsumer();
+  return launch;
+}
+
+static LogicalResult specialize(GemmOp gemm) {
+  std::optional<Schedule> schedule;
+  if (ScheduleAttr attribute = gemm.getScheduleAttr())
+    schedule = attribute.getCompleteSchedule();
+  if (!schedule)
+    return gemm.emitOpError(
+        "has no complete schedule; run heddle-select-schedule first");
+  GemmProblem problem = gemm.getProblem();
+  if (llvm::Error error = checkShape(problem, *schedule))
+    return emitError(gemm.getLoc())
+           << "illegal schedule: " << toString(std::move(error));
+
+  if (problem.m > 0 && problem.n > 0)
+    tidyUp(Specializer(gemm, *schedule).build());
+  gemm.erase();
+  return success();
+}
+
+namespace {
+struct Specialize : heddle::impl::SpecializePassBase<Specialize> {
+  void runOnOperation() override {
+    getOperation()->walk([&](GemmOp gemm) {
+      if (failed(specialize(gemm)))
+        signalPassFailure();
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,116 @@
+//===- Compile.cpp - From a module to deployable code ---------------------===//
+
+#include "heddle/Driver/Compile.h"
+
+#include "DeviceCode.h"
+#include "HostCode.h"
+#include "Interface.h"
+#include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Toolchain/Tools.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+
+using namespace heddle;
+using namespace mlir;
+
+void heddle::registerCompilerDialects(DialectRegistry &registry) {
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerAllToLLVMIRTranslations(registry);
+  registerDialect(registry);
+}
+
+static LogicalResult runPipeline(ModuleOp module,
+                                 function_ref<void(OpPassManager &)> build) {
+  PassManager passes(module->getName());
+  build(passes);
+  // Fails only where the pass manager's flags are not registered.
+  std::ignore = applyPassManagerCLOptions(passes);
+  return passes.run(module);
+}
+
+/// Keeps bufferization from using the caller's input tensors as scratch space.
+static void protectInputs(ModuleOp module) {
+  for (auto function : module.getOps<func::FuncOp>())
+    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+      if (isa<TensorType>(type) && !function.isExternal())
+        function.setArgAttr(
+            index, bufferization::BufferizationDialect::kWritableAttrName,
+            BoolAttr::get(module.getContext(), false));
+}
+
+static FailureOr<std::vector<Signature>>
+prepareLibrary(ModuleOp module, const LoweringOptions &options) {
+  module.getContext()->loadDialect<bufferization::BufferizationDialect,
+                                   LLVM::LLVMDialect, memref::MemRefDialect>();
+  protectInputs(module);
+  if (failed(runPipeline(module, [&](OpPassManager &passes) {
+        buildBufferizePipeline(passes, options);
+      })))
+    return failure();
+  FailureOr<std::vector<Signature>> signatures = exportFunctions(module);
+  if (succeeded(signatures) && signatures->empty())
+    return emitError(module.getLoc(), "there is no public function to export");
+  return signatures;
+}
+
+static FailureOr<Artifacts> finishLibrary(ModuleOp module, const Chip &chip,
+                                          ArrayRef<Signature> signatures,
+                                          const DeviceCode &device,
+                                          OutputKind kind) {
+  if (failed(runPipeline(module, buildHostToLLVMPipeline)))
+    return failure();
+  embedDeviceCode(module, chip, device);
+  // Several objects may go into one program, so only a library has a manifest.
+  bool shared = kind == OutputKind::Shared;
+  FailureOr<std::string> object = emitHostObject(
+      module, signatures, shared ? writeManifest(chip, signatures) : "");
+  if (failed(object))
+    return failure();
+  Artifacts artifacts{std::move(*object), writeHeader(chip, signatures)};
+  if (!shared)
+    return artifacts;
+  llvm::Expected<std::string> library = linkSharedLibrary(artifacts.code);
+  if (!library)
+    return emitError(UnknownLoc::get(module.getContext()),
+                     toString(library.takeError()));
+  artifacts.code = std::move(*library);
+  return artifacts;
+}
+
+FailureOr<Artifacts> heddle::compile(ModuleOp module,
+                                     const CompileOptions &options) {
+  const Chip *chip = getChipOrReport(module, options.lowering.chip);
+  if (!chip)
+    return failure();
+  bool isLibrary =
+      options.kind == OutputKind::Object || options.kind == OutputKind::Shared;
+  FailureOr<std::vector<Signature>> signatures = std::vector<Signature>();
+  if (isLibrary)
+    signatures = prepareLibrary(module, options.lowering);
+  if (failed(signatures) || failed(runPipeline(module, [&](auto &passes) {
+        buildLowerToNVVMPipeline(passes, options.lowering);
+      })))
+    return failure();
+
+  FailureOr<gpu::GPUModuleOp> kernels = mergeKernelModules(module);
+  if (failed(kernels))
+    return failure();
+  if (!*kernels && !isLibrary)
+    return emitError(module.getLoc(),
+                     "there is no kernel to emit: no GEMM was taken");
+  FailureOr<DeviceCode> device = DeviceCode();
+  if (*kernels)
+    device = emitDeviceCode(*kernels, *chip, options);
+  if (failed(device))
+    return failure();
+  if (isLibrary)
+    return finishLibrary(module, *chip, *signatures, *device, options.kind);
+  return Artifacts{options.kind == OutputKind::Ptx ? device->ptx : device->cubin,
+                   ""};
+}

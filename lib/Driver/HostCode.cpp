@@ -1,0 +1,108 @@
+//===- HostCode.cpp - The object file around the kernels ------------------===//
+
+#include "HostCode.h"
+
+#include "heddle/Runtime/Runtime.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace heddle;
+using namespace mlir;
+
+alignas(4) static const unsigned char runtimeBitcode[] = {
+#include "heddle/Runtime/Bitcode.inc"
+};
+
+void heddle::embedDeviceCode(ModuleOp module, const Chip &chip,
+                             const DeviceCode &code) {
+  auto modules = module.getOps<gpu::GPUModuleOp>();
+  if (modules.empty())
+    return;
+  gpu::GPUModuleOp kernels = *modules.begin();
+
+  // PTX for one architecture would run nowhere that the cubin does not.
+  std::string ptx = chip.archSpecific ? "" : code.ptx + '\0';
+  ImageHeader header{chip.capability, static_cast<int64_t>(code.cubin.size()),
+                     static_cast<int64_t>(ptx.size())};
+  std::string image(reinterpret_cast<const char *>(&header), sizeof header);
+  image += code.cubin + ptx;
+
+  OpBuilder b(kernels);
+  auto object = gpu::ObjectAttr::get(kernels.getTargetsAttr()[0],
+                                     gpu::CompilationTarget::Binary,
+                                     b.getStringAttr(image));
+  gpu::BinaryOp::create(b, kernels.getLoc(), kernels.getName(),
+                        /*offloadingHandler=*/nullptr, b.getArrayAttr(object));
+  kernels.erase();
+}
+
+static llvm::Expected<std::string> emitObject(llvm::Module &code) {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  std::string problem;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(code.getTargetTriple(), problem);
+  if (!target)
+    return llvm::createStringError(problem);
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
+  // No CPU is named, since the object runs on another machine.
+  std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
+      code.getTargetTriple(), /*CPU=*/"", /*Features=*/"", options,
+      llvm::Reloc::PIC_, std::nullopt, llvm::CodeGenOptLevel::Less));
+
+  SmallString<0> object;
+  llvm::raw_svector_ostream out(object);
+  llvm::legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, out, nullptr,
+                                   llvm::CodeGenFileType::ObjectFile))
+    return llvm::createStringError("LLVM cannot emit objects for this host");
+  passes.run(code);
+  return object.str().str();
+}
+
+FailureOr<std::string> heddle::emitHostObject(ModuleOp module,
+                                              ArrayRef<Signature> signatures,
+                                              StringRef manifest) {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
+  if (!code)
+    return failure();
+  llvm::Expected<std::unique_ptr<llvm::Module>> runtime = llvm::parseBitcodeFile(
+      {llvm::toStringRef(ArrayRef(runtimeBitcode)), "runtime"}, context);
+  if (!runtime)
+    return emitError(module.getLoc(), "cannot read the runtime: ")
+           << toString(runtime.takeError());
+  code->setTargetTriple((*runtime)->getTargetTriple());
+  code->setDataLayout((*runtime)->getDataLayout());
+  if (llvm::Linker::linkModules(*code, std::move(*runtime),
+                                llvm::Linker::LinkOnlyNeeded))
+    return emitError(module.getLoc(), "cannot link the runtime");
+
+  llvm::StringSet<> visible;
+  for (const Signature &signature : signatures)
+    visible.insert(signature.symbol);
+  llvm::internalizeModule(*code, [&](const llvm::GlobalValue &symbol) {
+    return visible.contains(symbol.getName());
+  });
+  if (!manifest.empty()) {
+    llvm::Constant *text = llvm::ConstantDataArray::getString(context, manifest);
+    code->insertGlobalVariable(new llvm::GlobalVariable(
+        text->getType(), /*isConstant=*/true, llvm::GlobalValue::ExternalLinkage,
+        text, "heddle_manifest"));
+  }
+
+  llvm::Expected<std::string> object = emitObject(*code);
+  if (!object)
+    return emitError(module.getLoc(), toString(object.takeError()));
+  return std::move(*object);
+}

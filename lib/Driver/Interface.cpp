@@ -1,0 +1,113 @@
+//===- Interface.cpp - Describing a library to its callers ----------------===//
+
+#include "Interface.h"
+
+#include "heddle/Driver/Files.h"
+#include "heddle/Runtime/Runtime.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace heddle;
+using namespace mlir;
+
+constexpr int kManifestVersion = 1;
+
+static bool isConst(const Parameter &parameter) {
+  return parameter.access == Parameter::Access::Read;
+}
+
+static StringRef getCType(const Parameter &parameter) {
+  if (isa<MemRefType>(parameter.type))
+    return isConst(parameter) ? "const void *" : "void *";
+  Type type = getCScalarType(parameter.type);
+  if (type.isFloat())
+    return type.isF32() ? "float " : "double ";
+  return type.isInteger(32) ? "int32_t " : "int64_t ";
+}
+
+std::string heddle::writeHeader(const Chip &chip,
+                                ArrayRef<Signature> signatures) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out << kGeneratedHeaderMark << " for " << chip.name << ". Do not edit. */\n";
+  out << llvm::formatv(R"(
+#pragma once
+
+#include <stdint.h>
+
+#ifndef HEDDLE_STATUS_DEFINED
+#define HEDDLE_STATUS_DEFINED
+enum {{
+  HEDDLE_SUCCESS = {0},
+  HEDDLE_INVALID_ARGUMENT = {1},
+  HEDDLE_NO_DRIVER = {2},
+  HEDDLE_WRONG_GPU = {3},
+  HEDDLE_DRIVER_ERROR = {4}
+};
+
+/* The message stays valid until the thread's next call. */
+typedef struct heddle_status {{
+  int64_t code;
+  const char *message;
+} heddle_status;
+#endif
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+/* Arrays are device pointers to their first element, aligned to 16 bytes. The
+ * stream is a CUstream or a cudaStream_t. A function enqueues its work there
+ * and returns. */
+)",
+                       int(kSuccess), int(kInvalidArgument), int(kNoDriver),
+                       int(kWrongGpu), int(kDriverError));
+  for (const Signature &signature : signatures) {
+    out << "\nheddle_status " << signature.symbol << "(\n";
+    for (const Parameter &parameter :
+         llvm::concat<const Parameter>(signature.arguments, signature.results))
+      out << "    " << getCType(parameter) << parameter.name << ", /* "
+          << parameter.type << " */\n";
+    out << "    void *stream);\n";
+  }
+  out << "\n#ifdef __cplusplus\n}\n#endif\n";
+  return text;
+}
+
+static llvm::json::Value describe(const Parameter &parameter) {
+  auto spell = [](Type type) { return llvm::formatv("{0}", type).str(); };
+  llvm::json::Object json{{"name", parameter.name},
+                          {"type", spell(getElementTypeOrSelf(parameter.type))}};
+  auto array = dyn_cast<MemRefType>(parameter.type);
+  if (!array) {
+    json["passed_as"] = spell(getCScalarType(parameter.type));
+    return json;
+  }
+  SmallVector<int64_t> strides = array.getStridesAndOffset().first;
+  if (array.getNumElements() == 0)
+    strides.assign(strides.size(), 0);
+  json["shape"] = llvm::json::Array(array.getShape());
+  json["strides"] = llvm::json::Array(strides);
+  json["written"] = !isConst(parameter);
+  return json;
+}
+
+std::string heddle::writeManifest(const Chip &chip,
+                                  ArrayRef<Signature> signatures) {
+  llvm::json::Array functions;
+  for (const Signature &signature : signatures)
+    functions.push_back(llvm::json::Object{
+        {"name", llvm::json::isUTF8(signature.name) ? signature.name
+                                                    : signature.symbol},
+        {"symbol", signature.symbol},
+        {"arguments",
+         llvm::json::Array(llvm::map_range(signature.arguments, describe))},
+        {"results",
+         llvm::json::Array(llvm::map_range(signature.results, describe))}});
+  llvm::json::Value manifest =
+      llvm::json::Object{{"version", kManifestVersion},
+                         {"chip", chip.name},
+                         {"functions", std::move(functions)}};
+  return llvm::formatv("{0}", manifest);
+}

@@ -1,0 +1,108 @@
+//===- Pipelines.cpp - Pass pipelines and registration --------------------===//
+
+#include "heddle/Pipelines/Pipelines.h"
+
+#include "heddle/Conversion/Passes.h"
+#include "heddle/Dialect/IR/Dialect.h"
+#include "heddle/Dialect/Transforms/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Pass/PassOptions.h"
+#include "mlir/Transforms/Passes.h"
+
+#include <mutex>
+
+using namespace heddle;
+using namespace mlir;
+
+static void addStructuredLowerings(OpPassManager &passes) {
+  passes.addPass(memref::createExpandStridedMetadataPass());
+  passes.addPass(createLowerAffinePass());
+  passes.addPass(createSCFToControlFlowPass());
+}
+
+void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
+                                      const LoweringOptions &options) {
+  passes.addPass(createMatchGemmPass({options.chip}));
+  passes.addPass(
+      createSelectSchedulePass({options.chip, options.schedule, options.explain}));
+  passes.addPass(createSpecializePass());
+  passes.addPass(createPlanResourcesPass({options.chip, options.explain}));
+  passes.addPass(createLowerChannelsPass({options.chip}));
+  passes.addPass(createConvertToNVVMPass({options.chip, options.waitLimitMs}));
+
+  OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
+  addStructuredLowerings(kernels);
+  kernels.addPass(createConvertGpuOpsToNVVMOps());
+  kernels.addPass(createConvertNVVMToLLVMPass());
+  kernels.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void heddle::buildBufferizePipeline(OpPassManager &passes,
+                                    const LoweringOptions &options) {
+  passes.addPass(createInlinerPass());
+  passes.addPass(createSymbolDCEPass());
+  passes.addPass(createMatchGemmPass({options.chip}));
+  passes.addPass(createConvertElementwiseToLinalgPass());
+  bufferization::OneShotBufferizePassOptions bufferize;
+  bufferize.bufferizeFunctionBoundaries = true;
+  bufferize.functionBoundaryTypeConversion =
+      bufferization::LayoutMapOption::IdentityLayoutMap;
+  // Exporting names whatever is left, in better words.
+  bufferize.allowUnknownOps = true;
+  passes.addPass(bufferization::createOneShotBufferizePass(bufferize));
+  passes.addPass(createCanonicalizerPass());
+}
+
+void heddle::buildHostToLLVMPipeline(OpPassManager &passes) {
+  addStructuredLowerings(passes);
+  passes.addPass(createGpuToLLVMConversionPass());
+  passes.addPass(createBindStreamPass());
+  passes.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void heddle::registerDialect(DialectRegistry &registry) {
+  registry.insert<HeddleDialect>();
+}
+
+namespace {
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> chip{*this, "chip", llvm::cl::desc("The target"),
+                           llvm::cl::init(LoweringOptions().chip)};
+  Option<std::string> schedule{
+      *this, "schedule", llvm::cl::desc("Schedule fields to pin for every GEMM")};
+  Option<bool> explain{*this, "explain",
+                       llvm::cl::desc("Report each choice as a remark")};
+  Option<unsigned> waitLimitMs{
+      *this, "wait-limit-ms",
+      llvm::cl::desc("Trap when a barrier wait lasts this long (0: never)")};
+};
+} // namespace
+
+void heddle::registerPasses() {
+  // mlir-opt calls this twice when it loads both the dialect and the passes.
+  static std::once_flag once;
+  std::call_once(once, [] {
+    registerTransformPasses();
+    registerConversionPasses();
+    PassPipelineRegistration<PipelineOptions>(
+        "heddle-lower-to-nvvm",
+        "Turn GEMMs into warp-specialized NVVM kernels and their launches",
+        [](OpPassManager &passes, const PipelineOptions &parsed) {
+          LoweringOptions options;
+          options.chip = parsed.chip;
+          options.schedule = parsed.schedule;
+          options.explain = parsed.explain;
+          options.waitLimitMs = parsed.waitLimitMs;
+          buildLowerToNVVMPipeline(passes, options);
+        });
+  });
+}

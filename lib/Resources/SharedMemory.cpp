@@ -1,0 +1,57 @@
+//===- SharedMemory.cpp - Shared memory layout ----------------------------===//
+
+#include "heddle/Resources/SharedMemory.h"
+
+#include "heddle/Resources/Error.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <numeric>
+
+using namespace heddle;
+
+static int64_t alignToTile(int64_t bytes) {
+  return llvm::divideCeilSigned(bytes, kTileAlignment) * kTileAlignment;
+}
+
+int64_t heddle::getWidestSwizzle(int64_t bytes) {
+  return std::gcd(bytes, kMaxSwizzleBytes);
+}
+
+int64_t heddle::getTileBytes(int64_t rows, int64_t columns,
+                             int64_t elementBytes) {
+  return alignToTile(rows * columns * elementBytes);
+}
+
+llvm::Expected<SharedMemoryPlan>
+heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
+                         int64_t storingWarps, int64_t minBlocks) {
+  SharedMemoryPlan plan;
+  int64_t end = 0;
+  for (const RingDemand &ring : rings) {
+    plan.barrierOffsets.push_back(end);
+    end += 2 * ring.stages * kBarrierBytes;
+  }
+  int64_t barrierBytes = end = alignToTile(end);
+  for (const RingDemand &ring : rings) {
+    plan.slotOffsets.push_back(end);
+    end += ring.stages * ring.slotBytes;
+  }
+  plan.stagingOffset = end;
+
+  int64_t limit = chip.sharedBytesPerBlock(minBlocks);
+  int64_t bufferForEach = storingWarps * kStagingBufferBytes;
+  if (end + bufferForEach > limit)
+    return makeError(
+        "the kernel needs {0} bytes of shared memory ({1} for stages, {2} for "
+        "staging results, {3} for barriers), and a block can have {4}{5}; use "
+        "fewer stages or a smaller tile",
+        end + bufferForEach, end - barrierBytes, bufferForEach, barrierBytes,
+        limit,
+        minBlocks > 1 ? llvm::formatv(" if {0} are resident", minBlocks).str()
+                      : "");
+  if (storingWarps)
+    plan.stagingBuffers =
+        std::min((limit - end) / bufferForEach, kMaxStagingBuffers);
+  plan.totalBytes = end + plan.stagingBuffers * bufferForEach;
+  return plan;
+}

@@ -1,0 +1,128 @@
+//===- Call.cpp - The state of a thread's current call --------------------===//
+
+#include "Call.h"
+
+#include "heddle/Runtime/Region.h"
+
+#include <cstdarg>
+#include <cstdio>
+
+using namespace heddle;
+
+static thread_local Call call;
+static thread_local char message[512];
+
+Call &Call::current() { return call; }
+
+void Call::fail(StatusCode newCode, const char *format, ...) {
+  if (code != kSuccess)
+    return;
+  code = newCode;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+}
+
+bool Call::check(cuda::Result result, const char *what) {
+  if (result != 0)
+    fail(kDriverError, "cannot %s: %s (CUDA error %d)", what,
+         driver->describe(result), result);
+  return result == 0;
+}
+
+/// The context for a thread that has none and uses a default stream: that of
+/// the device which holds the arrays.
+static cuda::Handle findPrimaryContext(Call &call) {
+  const cuda::Driver &driver = *call.driver;
+  int ordinal = 0;
+  if (call.someArray &&
+      !call.check(driver.cuPointerGetAttribute(&ordinal, cuda::kPointerDevice,
+                                               call.someArray),
+                  "find the device of the arrays"))
+    return nullptr;
+  // The context stays retained, since the work outlives the call.
+  int device = 0;
+  cuda::Handle context = nullptr;
+  if (call.check(driver.cuDeviceGet(&device, ordinal), "find the device"))
+    call.check(driver.cuDevicePrimaryCtxRetain(&context, device),
+               "open the device");
+  return context;
+}
+
+bool Call::enterContext() {
+  if (code != kSuccess || driver)
+    return code == kSuccess;
+  const char *problem = nullptr;
+  driver = cuda::loadDriver(problem);
+  if (!driver) {
+    fail(kNoDriver, "%s", problem);
+    return false;
+  }
+
+  cuda::Handle current = nullptr;
+  check(driver->cuCtxGetCurrent(&current), "find the current context");
+  cuda::Handle context = current;
+  // The handles 0, 1 and 2 are the default streams of the current context.
+  if (reinterpret_cast<uintptr_t>(stream) > 2)
+    check(driver->cuStreamGetCtx(stream, &context), "find the stream's context");
+  else if (!current)
+    context = findPrimaryContext(*this);
+  if (code == kSuccess && context != current)
+    pushedContext =
+        check(driver->cuCtxPushCurrent_v2(context), "enter the stream's context");
+  // Unlike its handle, a context's number is never used again.
+  return code == kSuccess &&
+         check(driver->cuCtxGetId(context, &contextId), "identify the context");
+}
+
+int Call::getDeviceAttribute(int attribute) {
+  int device = 0;
+  int value = 0;
+  if (check(driver->cuCtxGetDevice(&device), "find the device"))
+    check(driver->cuDeviceGetAttribute(&value, attribute, device),
+          "query the device");
+  return value;
+}
+
+void heddleBeginCall(void *stream) {
+  call = Call();
+  call.stream = stream;
+}
+
+Status heddleEndCall() {
+  call.freeAllocations();
+  cuda::Handle popped = nullptr;
+  if (call.pushedContext)
+    call.check(call.driver->cuCtxPopCurrent_v2(&popped), "leave the context");
+  return {call.code, call.code == kSuccess ? "success" : message};
+}
+
+void *heddleGetStream() { return call.stream; }
+
+void heddleAssert(int64_t condition, const char *text) {
+  if (!condition)
+    call.fail(kInvalidArgument, "assertion failed: %s", text);
+}
+
+void heddleCheckPointer(const char *name, const void *first, int64_t offset) {
+  constexpr int alignment = 16;
+  call.someArray = first;
+  if (!first)
+    call.fail(kInvalidArgument, "%s is a null pointer", name);
+  else if ((reinterpret_cast<intptr_t>(first) - offset) % alignment != 0)
+    call.fail(kInvalidArgument,
+              "%s is misaligned: its buffer must start on a multiple of %d "
+              "bytes, and its first element is at %p",
+              name, alignment, first);
+}
+
+void heddleCheckDisjoint(const char *name, const void *first, int64_t lines,
+                         int64_t pitch, int64_t lineBytes, const char *otherName,
+                         const void *otherFirst, int64_t otherLines,
+                         int64_t otherPitch, int64_t otherLineBytes) {
+  if (mayOverlap({reinterpret_cast<intptr_t>(first), lines, pitch, lineBytes},
+                 {reinterpret_cast<intptr_t>(otherFirst), otherLines, otherPitch,
+                  otherLineBytes}))
+    call.fail(kInvalidArgument, "the output %s overlaps %s", name, otherName);
+}

@@ -1,0 +1,53 @@
+//===- Call.h - The state of a thread's current call ------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_RUNTIME_CALL_H
+#define HEDDLE_LIB_RUNTIME_CALL_H
+
+#include "Cuda.h"
+
+#include "heddle/Runtime/Runtime.h"
+
+namespace heddle {
+
+struct Allocation;
+
+struct Call {
+  StatusCode code;
+  cuda::Handle stream;
+  /// Some array of the call, whose device is used if nothing else names one.
+  const void *someArray;
+  int64_t launchFlags;
+  Allocation *allocations;
+
+  /// Set once the stream's context is current.
+  const cuda::Driver *driver;
+  unsigned long long contextId;
+  bool pushedContext;
+
+  static Call &current();
+
+  /// Records a failure, unless there is an earlier one.
+  __attribute__((format(printf, 3, 4))) void fail(StatusCode newCode,
+                                                  const char *format, ...);
+
+  /// Whether the driver has succeeded in doing `what`.
+  bool check(cuda::Result result, const char *what);
+
+  /// Makes the stream's context current. False if the call has failed.
+  bool enterContext();
+
+  /// A property of the context's device.
+  int getDeviceAttribute(int attribute);
+  /// The device's major version times ten plus its minor version.
+  int getCapability() {
+    return getDeviceAttribute(cuda::kDeviceMajor) * 10 +
+           getDeviceAttribute(cuda::kDeviceMinor);
+  }
+
+  /// Frees what the call has allocated.
+  void freeAllocations();
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_RUNTIME_CALL_H

@@ -1,0 +1,84 @@
+//===- Cuda.h - The CUDA driver, loaded on demand ---------------*- C++ -*-===//
+//
+// The few declarations of the driver's ABI that the runtime uses, so that
+// neither building nor loading it needs CUDA.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HEDDLE_LIB_RUNTIME_CUDA_H
+#define HEDDLE_LIB_RUNTIME_CUDA_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::cuda {
+
+/// Every driver function returns 0 or an error number.
+using Result = int;
+/// A context, stream, module or function.
+using Handle = void *;
+
+constexpr int kDeviceMultiprocessors = 16;
+constexpr int kDeviceMajor = 75;
+constexpr int kDeviceMinor = 76;
+constexpr int kPointerDevice = 9;
+constexpr int kFunctionMaxDynamicShared = 8;
+constexpr int kLaunchClusterShape = 4;
+constexpr int kCaptureRelaxed = 2;
+constexpr int kPromoteTo256Bytes = 3;
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) unsigned value[16];
+};
+
+struct LaunchConfig {
+  unsigned grid[3];
+  unsigned block[3];
+  unsigned sharedBytes;
+  Handle stream;
+  LaunchAttribute *attributes;
+  unsigned attributeCount;
+};
+
+#define HEDDLE_CUDA_FUNCTIONS(X)                                               \
+  X(cuInit, unsigned)                                                          \
+  X(cuGetErrorString, Result, const char **)                                   \
+  X(cuDeviceGet, int *, int)                                                   \
+  X(cuDeviceGetAttribute, int *, int, int)                                     \
+  X(cuDevicePrimaryCtxRetain, Handle *, int)                                   \
+  X(cuCtxGetCurrent, Handle *)                                                 \
+  X(cuCtxGetDevice, int *)                                                     \
+  X(cuCtxGetId, Handle, unsigned long long *)                                  \
+  X(cuCtxPushCurrent_v2, Handle)                                               \
+  X(cuCtxPopCurrent_v2, Handle *)                                              \
+  X(cuStreamGetCtx, Handle, Handle *)                                          \
+  X(cuThreadExchangeStreamCaptureMode, int *)                                  \
+  X(cuPointerGetAttribute, void *, int, const void *)                          \
+  X(cuMemAllocAsync, void **, size_t, Handle)                                  \
+  X(cuMemFreeAsync, void *, Handle)                                            \
+  X(cuMemcpyDtoDAsync_v2, void *, const void *, size_t, Handle)                \
+  X(cuModuleLoadData, Handle *, const void *)                                  \
+  X(cuModuleGetFunction, Handle *, Handle, const char *)                       \
+  X(cuFuncSetAttribute, Handle, int, int)                                      \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, Handle, int, size_t)   \
+  X(cuOccupancyMaxActiveClusters, int *, Handle, const LaunchConfig *)         \
+  X(cuLaunchKernelEx, const LaunchConfig *, Handle, void **, void **)          \
+  X(cuTensorMapEncodeTiled, void *, int, unsigned, void *, const uint64_t *,   \
+    const uint64_t *, const unsigned *, const unsigned *, int, int, int, int)
+
+struct Driver {
+#define HEDDLE_DECLARE(name, ...) Result (*name)(__VA_ARGS__);
+  HEDDLE_CUDA_FUNCTIONS(HEDDLE_DECLARE)
+#undef HEDDLE_DECLARE
+
+  /// The driver's words for `result`.
+  const char *describe(Result result) const;
+};
+
+/// The initialized driver, or null with the reason in `problem`.
+const Driver *loadDriver(const char *&problem);
+
+} // namespace heddle::cuda
+
+#endif // HEDDLE_LIB_RUNTIME_CUDA_H

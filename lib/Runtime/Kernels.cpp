@@ -1,0 +1,220 @@
+//===- Kernels.cpp - Loading and launching kernels ------------------------===//
+//
+// A module is loaded into a context at its first launch there. It is never
+// unloaded, because a captured graph may hold its kernels for any time. So the
+// lists below only grow, and launches read them without a lock.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Call.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <pthread.h>
+
+using namespace heddle;
+
+namespace {
+
+/// One kernel in one context.
+struct Kernel {
+  Kernel *next;
+  unsigned long long contextId;
+  const char *name;
+  cuda::Handle module;
+  cuda::Handle function;
+  std::atomic<int> allowedSharedBytes;
+  /// How many clusters the device holds, or 0 before the first launch.
+  std::atomic<int> residentClusters;
+};
+
+struct Module {
+  const ImageHeader *image;
+  std::atomic<Kernel *> kernels;
+};
+
+pthread_mutex_t setUpMutex = PTHREAD_MUTEX_INITIALIZER;
+
+/// Brackets one-time set-up, which is safe even while a graph is captured.
+class SetUp {
+public:
+  explicit SetUp(const cuda::Driver &driver) : driver(driver) {
+    pthread_mutex_lock(&setUpMutex);
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
+  }
+  SetUp(const SetUp &) = delete;
+  SetUp &operator=(const SetUp &) = delete;
+  ~SetUp() {
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
+    pthread_mutex_unlock(&setUpMutex);
+  }
+
+private:
+  const cuda::Driver &driver;
+  int mode = cuda::kCaptureRelaxed;
+};
+
+} // namespace
+
+/// The cubin or the PTX, whichever the current device can run.
+static const char *chooseCode(Call &call, const ImageHeader &image) {
+  int device = call.getCapability();
+  auto built = static_cast<int>(image.capability);
+  const char *cubin = reinterpret_cast<const char *>(&image + 1);
+  if (device == built)
+    return cubin;
+  if (image.ptxBytes > 0 && device > built)
+    return device / 10 == built / 10 ? cubin : cubin + image.cubinBytes;
+  call.fail(kWrongGpu, "this code needs a GPU of compute capability %d.%d%s, and "
+                       "this one has %d.%d",
+            built / 10, built % 10, image.ptxBytes > 0 ? " or later" : "",
+            device / 10, device % 10);
+  return nullptr;
+}
+
+/// The kernel `name` in the call's context, or any kernel there if it is null.
+static Kernel *findKernel(const Call &call, const Module &module,
+                          const char *name) {
+  for (Kernel *kernel = module.kernels.load(); kernel; kernel = kernel->next)
+    if (kernel->contextId == call.contextId && (!name || kernel->name == name))
+      return kernel;
+  return nullptr;
+}
+
+static Kernel *loadKernel(Call &call, Module &module, const char *name) {
+  SetUp setUp(*call.driver);
+  if (Kernel *raced = findKernel(call, module, name))
+    return raced;
+
+  cuda::Handle loaded = nullptr;
+  if (Kernel *sibling = findKernel(call, module, nullptr))
+    loaded = sibling->module;
+  else if (const char *code = chooseCode(call, *module.image))
+    call.check(call.driver->cuModuleLoadData(&loaded, code),
+               "load the kernels (they need driver 580 or later)");
+  cuda::Handle function = nullptr;
+  if (call.code != kSuccess ||
+      !call.check(call.driver->cuModuleGetFunction(&function, loaded, name),
+                  "find the kernel"))
+    return nullptr;
+
+  auto *kernel = static_cast<Kernel *>(calloc(1, sizeof(Kernel)));
+  if (!kernel) {
+    call.fail(kDriverError, "out of host memory");
+    return nullptr;
+  }
+  kernel->next = module.kernels.load();
+  kernel->contextId = call.contextId;
+  kernel->name = name;
+  kernel->module = loaded;
+  kernel->function = function;
+  module.kernels.store(kernel);
+  return kernel;
+}
+
+void *mgpuModuleLoad(const void *image, size_t) {
+  auto *module = static_cast<Module *>(calloc(1, sizeof(Module)));
+  if (module)
+    module->image = static_cast<const ImageHeader *>(image);
+  return module;
+}
+
+void mgpuModuleUnload(void *) {}
+
+void *mgpuModuleGetFunction(void *handle, const char *name) {
+  Call &call = Call::current();
+  auto *module = static_cast<Module *>(handle);
+  if (!module)
+    call.fail(kDriverError, "the library's constructors have not run");
+  if (!module || !call.enterContext())
+    return nullptr;
+  Kernel *kernel = findKernel(call, *module, name);
+  return kernel ? kernel : loadKernel(call, *module, name);
+}
+
+static bool allowSharedMemory(Call &call, Kernel &kernel, int bytes) {
+  if (bytes <= kernel.allowedSharedBytes.load())
+    return true;
+  SetUp setUp(*call.driver);
+  if (bytes > kernel.allowedSharedBytes.load() &&
+      call.check(call.driver->cuFuncSetAttribute(
+                     kernel.function, cuda::kFunctionMaxDynamicShared, bytes),
+                 "give the kernel its shared memory"))
+    kernel.allowedSharedBytes.store(bytes);
+  return call.code == kSuccess;
+}
+
+/// Asks the driver, because fewer clusters fit than multiprocessors divided by
+/// cluster size. A persistent kernel has one launch shape, so once is enough.
+static int getResidentClusters(Call &call, Kernel &kernel,
+                               const cuda::LaunchConfig &config) {
+  int clusters = kernel.residentClusters.load();
+  if (clusters > 0)
+    return clusters;
+  const cuda::Driver &driver = *call.driver;
+  SetUp setUp(driver);
+  const char *what = "find how many blocks fit";
+  if (config.attributeCount > 0) {
+    call.check(driver.cuOccupancyMaxActiveClusters(&clusters, kernel.function,
+                                                   &config),
+               what);
+  } else {
+    call.check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                   &clusters, kernel.function, static_cast<int>(config.block[0]),
+                   config.sharedBytes),
+               what);
+    clusters *= call.getDeviceAttribute(cuda::kDeviceMultiprocessors);
+  }
+  if (clusters == 0)
+    call.fail(kWrongGpu, "not one cluster of %s fits on this GPU", kernel.name);
+  kernel.residentClusters.store(clusters);
+  return clusters;
+}
+
+void heddleSetLaunchFlags(int64_t flags) { Call::current().launchFlags = flags; }
+
+void mgpuLaunchClusterKernel(void *handle, intptr_t clusterX, intptr_t clusterY,
+                             intptr_t clusterZ, intptr_t gridX, intptr_t gridY,
+                             intptr_t gridZ, intptr_t blockX, intptr_t blockY,
+                             intptr_t blockZ, int32_t sharedBytes, void *stream,
+                             void **parameters, void **extra) {
+  Call &call = Call::current();
+  int64_t flags = call.launchFlags;
+  call.launchFlags = 0;
+  if (call.code != kSuccess || gridX == 0 || gridY == 0 || gridZ == 0)
+    return;
+  Kernel &kernel = *static_cast<Kernel *>(handle);
+  if (!allowSharedMemory(call, kernel, sharedBytes))
+    return;
+
+  // A size that does not fit becomes one that the driver refuses.
+  auto narrow = [](intptr_t size) {
+    return size < 0 || size > UINT32_MAX ? UINT32_MAX : static_cast<unsigned>(size);
+  };
+  cuda::LaunchAttribute cluster{
+      cuda::kLaunchClusterShape,
+      {narrow(clusterX), narrow(clusterY), narrow(clusterZ)}};
+  cuda::LaunchConfig config{{narrow(gridX), narrow(gridY), narrow(gridZ)},
+                            {narrow(blockX), narrow(blockY), narrow(blockZ)},
+                            static_cast<unsigned>(sharedBytes),
+                            stream,
+                            &cluster,
+                            clusterX * clusterY * clusterZ > 1};
+  if (flags & kLaunchPersistent) {
+    intptr_t resident = getResidentClusters(call, kernel, config) * clusterX;
+    config.grid[0] = narrow(resident < gridX ? resident : gridX);
+  }
+  if (call.code == kSuccess)
+    call.check(
+        call.driver->cuLaunchKernelEx(&config, kernel.function, parameters, extra),
+        "launch the kernel");
+}
+
+void mgpuLaunchKernel(void *kernel, intptr_t gridX, intptr_t gridY,
+                      intptr_t gridZ, intptr_t blockX, intptr_t blockY,
+                      intptr_t blockZ, int32_t sharedBytes, void *stream,
+                      void **parameters, void **extra, size_t) {
+  mgpuLaunchClusterKernel(kernel, 1, 1, 1, gridX, gridY, gridZ, blockX, blockY,
+                          blockZ, sharedBytes, stream, parameters, extra);
+}

@@ -1,0 +1,89 @@
+//===- CostModel.cpp - How long a schedule takes --------------------------===//
+//
+// A step along K is as slow as its slowest resource, the epilogue follows the
+// last step, and the card finishes with its last wave of tiles.
+//
+//===----------------------------------------------------------------------===//
+
+#include "heddle/Schedule/CostModel.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+
+using namespace heddle;
+
+namespace {
+constexpr double kSharedBytesPerCycle = 128;
+/// From the release of a slot until its next load has landed.
+constexpr double kRefillCycles = 1400;
+/// The barrier traffic of a step, where no other consumer hides it.
+constexpr double kStepCycles = 40;
+/// Draining the tensor cores and starting on the next tile.
+constexpr double kTileCycles = 400;
+constexpr double kEpilogueBytesPerCycle = 64;
+constexpr double kClusterLaunchCycles = 800;
+/// Traffic that is not the bottleneck still costs power, and so clock speed.
+constexpr double kHiddenTrafficWeight = 0.1;
+} // namespace
+
+int64_t heddle::estimateResidentClusters(const Chip &chip,
+                                         const Schedule &schedule) {
+  // A cluster stays within one group of multiprocessors. Groups hold whole
+  // pairs, so only larger clusters strand some.
+  int64_t usable = chip.throughput.multiprocessors;
+  if (schedule.cluster.size() > 2)
+    usable = usable * 10 / 11;
+  return usable / schedule.cluster.size() * schedule.minBlocks;
+}
+
+/// The cycles of one step along K while `blocks` share a multiprocessor.
+static double estimateStep(const Chip &chip, const GemmProblem &problem,
+                           const Schedule &schedule, double blocks) {
+  const TileShape &tile = schedule.tile;
+  int64_t columns = tile.n * problem.products;
+  auto aBytes = double(tile.m * tile.k * problem.operandBytes);
+  auto bBytes = double(columns * tile.k * problem.operandBytes);
+
+  double math =
+      double(tile.m * columns * tile.k) / chip.throughput.tensorFmaPerCycle;
+  // Both tiles are written once, and every MMA reads its own operands.
+  double shared = (aBytes * double(1 + schedule.consumers.n * problem.products) +
+                   bBytes * (1 + double(tile.m) / kWgmmaRows)) /
+                  kSharedBytesPerCycle;
+  double cache = (aBytes / double(schedule.cluster.n) +
+                  bBytes / double(schedule.cluster.m)) /
+                 chip.throughput.cacheBytesPerCycle;
+  double busy = std::max({math, shared, cache}) +
+                kHiddenTrafficWeight * (shared + cache) +
+                kStepCycles / double(schedule.consumers.size());
+  // Consumers hold one slot and the rest are being refilled.
+  if (schedule.stages == 1)
+    return blocks * busy + kRefillCycles;
+  return std::max(blocks * busy, kRefillCycles / double(schedule.stages - 1));
+}
+
+double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
+                              const Schedule &schedule) {
+  const TileShape &tile = schedule.tile;
+  int64_t tiles = getClusterTiles(problem, schedule).size();
+  int64_t waves =
+      llvm::divideCeilSigned(tiles, estimateResidentClusters(chip, schedule));
+  int64_t steps = llvm::divideCeilSigned(problem.k, tile.k);
+  auto epilogueBytes = double(llvm::sum_of(problem.inputBytes) +
+                              llvm::sum_of(problem.outputBytes));
+
+  double perTile =
+      double(steps) *
+          estimateStep(chip, problem, schedule, double(schedule.minBlocks)) +
+      kTileCycles +
+      double(tile.m * tile.n) * epilogueBytes / kEpilogueBytesPerCycle;
+  double compute = double(waves) * perTile;
+  double memory = (double(problem.m + problem.n * problem.products) *
+                       double(problem.k * problem.operandBytes) +
+                   double(problem.m * problem.n) * epilogueBytes) /
+                  chip.throughput.memoryBytesPerCycle;
+  return std::max(compute, memory) + kHiddenTrafficWeight * compute +
+         (schedule.cluster.size() > 1 ? kClusterLaunchCycles : 0);
+}

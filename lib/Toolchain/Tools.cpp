@@ -1,0 +1,110 @@
+//===- Tools.cpp - Finding and running ptxas and cc -----------------------===//
+
+#include "heddle/Toolchain/Tools.h"
+
+#include "heddle/Resources/Error.h"
+#include "heddle/Toolchain/Process.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+using namespace heddle;
+using namespace llvm;
+
+static std::string getEnv(StringRef name) {
+  return sys::Process::GetEnv(name).value_or("");
+}
+
+/// The ptxas that the user asked for, or an empty string.
+static std::string getRequestedPtxas(StringRef chosen) {
+  return chosen.empty() ? getEnv("HEDDLE_PTXAS") : chosen.str();
+}
+
+static std::string getToolkitOf(StringRef ptxas) {
+  SmallString<128> real;
+  if (sys::fs::real_path(ptxas, real))
+    return "";
+  return sys::path::parent_path(sys::path::parent_path(real)).str();
+}
+
+/// The first toolkit's copy of `file`, or an empty string.
+static std::string findInToolkits(StringRef file, StringRef first = {}) {
+  ErrorOr<std::string> onPath = sys::findProgramByName("ptxas");
+  for (const std::string &toolkit :
+       {first.str(), std::string(HEDDLE_CUDA_ROOT), getEnv("CUDA_HOME"),
+        getEnv("CUDA_PATH"), onPath ? getToolkitOf(*onPath) : "",
+        std::string("/usr/local/cuda")}) {
+    std::string path = toolkit + "/" + file.str();
+    if (!toolkit.empty() && sys::fs::exists(path))
+      return path;
+  }
+  return "";
+}
+
+Expected<std::string> heddle::findPtxas(StringRef chosen) {
+  std::string path = getRequestedPtxas(chosen);
+  if (path.empty())
+    path = findInToolkits("bin/ptxas");
+  if (path.empty())
+    return makeError("cannot find ptxas; install CUDA 13.0, or name the "
+                     "program with --ptxas or HEDDLE_PTXAS");
+  if (!sys::fs::can_execute(path))
+    return makeError("cannot run ptxas: '{0}' is not an executable file", path);
+  return path;
+}
+
+Expected<std::string> heddle::findLibdevice(StringRef chosenPtxas) {
+  std::string path = findInToolkits("nvvm/libdevice/libdevice.10.bc",
+                                    getToolkitOf(getRequestedPtxas(chosenPtxas)));
+  if (path.empty())
+    return makeError("cannot find libdevice, which the math functions need; "
+                     "install CUDA 13.0 and set CUDA_HOME");
+  return path;
+}
+
+Expected<Assembly> heddle::assemble(StringRef ptxas, StringRef ptx,
+                                    StringRef chip) {
+  Workspace workspace;
+  Expected<std::string> input = workspace.write("kernel.ptx", ptx);
+  if (!input)
+    return input.takeError();
+  std::string output = cantFail(workspace.getPath("kernel.cubin"));
+  Expected<std::string> log =
+      workspace.run(ptxas, {"-v", "-arch", chip, *input, "-o", output});
+  if (!log)
+    return log.takeError();
+  Expected<std::string> cubin = workspace.read("kernel.cubin");
+  if (!cubin)
+    return makeError("{0} wrote no cubin: {1}", ptxas,
+                     toString(cubin.takeError()));
+  return Assembly{std::move(*cubin), parsePtxasLog(*log)};
+}
+
+Expected<std::string> heddle::linkSharedLibrary(StringRef object) {
+  // $CC may carry a launcher or flags.
+  std::string chosen = getEnv("CC");
+  SmallVector<StringRef> command;
+  SplitString(chosen, command);
+  if (command.empty())
+    command.push_back("cc");
+  ErrorOr<std::string> compiler = sys::findProgramByName(command.front());
+  if (!compiler)
+    return makeError("cannot find the C compiler '{0}' to link with; install "
+                     "one, or name it in CC",
+                     command.front());
+
+  Workspace workspace;
+  Expected<std::string> input = workspace.write("library.o", object);
+  if (!input)
+    return input;
+  std::string output = cantFail(workspace.getPath("library.so"));
+  // Binding symbolically keeps a function's name from capturing its own calls.
+  command.append({"-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-o", output,
+                  *input, "-Wl,--as-needed", "-ldl", "-lpthread", "-lm"});
+  if (Error error =
+          workspace.run(*compiler, ArrayRef(command).drop_front()).takeError())
+    return error;
+  return workspace.read("library.so");
+}

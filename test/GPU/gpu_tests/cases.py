@@ -1,0 +1,109 @@
+"""The GEMMs and schedules that run on the GPU. Names with "large" are too slow for memcheck."""
+
+import itertools
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from heddle._problem import Gemm
+
+LAYOUTS = ("nn", "nt", "tn", "tt")
+BIG_TILE = "tile=128x256x64,consumers=2x1"
+SMALL_TILE = "tile=64x64x64,consumers=1x1"
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    gemm: Gemm
+    schedule: str = ""
+
+
+def forms() -> Iterator[Case]:
+    for layout, type_ in itertools.product(LAYOUTS, ("f16", "bf16")):
+        yield Case(f"layout_{layout}_{type_}", Gemm(328, 520, 200, type_, layout), BIG_TILE)
+        yield Case(f"layout_{layout}t_{type_}", Gemm(136, 72, 88, type_, layout + "t"))
+    for initial, narrow, memrefs in itertools.product(
+        ("zero", "array", "scalar"), (False, True), (False, True)
+    ):
+        name = f"{initial}_{'narrow' if narrow else 'wide'}_{'memref' if memrefs else 'tensor'}"
+        gemm = Gemm(264, 328, 136, narrow=narrow, initial=initial, memrefs=memrefs)
+        yield Case(f"form_{name}", gemm, BIG_TILE)
+    yield Case("form_array_transposed", Gemm(72, 200, 64, "f16", "nnt", False, "array"))
+
+
+def shapes() -> Iterator[Case]:
+    for m, n, k in ((1, 8, 8), (8, 1, 8), (1, 1, 5), (3, 4096, 16), (4099, 8, 24), (65, 264, 72)):
+        yield Case(f"shape_{m}x{n}x{k}", Gemm(m, n, k))
+    for m, n, k in ((0, 64, 64), (64, 0, 64), (72, 72, 0)):
+        yield Case(f"empty_{m}x{n}x{k}", Gemm(m, n, k, narrow=False, initial="array"))
+    # Odd sizes in padded rows: the edge cuts a 16-byte piece, and a lane's pair of elements.
+    for layout, initial in zip(LAYOUTS, ("zero", "array", "array", "scalar"), strict=True):
+        for narrow in (False, True):
+            gemm = Gemm(77, 133, 45, "f16", layout, narrow, initial, memrefs=True, padding=3)
+            yield Case(f"padded_{layout}_{'narrow' if narrow else 'wide'}", gemm)
+    yield Case("edge_cuts_fragment", Gemm(1752, 4720, 584))
+    yield Case("large_over_2_31_elements", Gemm(65544, 32776, 16))
+    yield Case("large_over_2_31_read", Gemm(65544, 32776, 8, narrow=False, initial="array"))
+
+
+def pipelines() -> Iterator[Case]:
+    for stages, cluster in itertools.product((1, 2, 4), ("1x1", "2x1")):
+        for steps in sorted({0, 1, stages - 1, stages, stages + 1}):
+            schedule = f"{SMALL_TILE},stages={stages},cluster={cluster}"
+            name = f"ring_{stages}_stages_{steps}_steps_cluster_{cluster}"
+            yield Case(name, Gemm(200, 136, 64 * steps), schedule)
+    # Several waves, with the ring at another stage and phase for every tile.
+    for stages, steps in ((1, 3), (3, 5), (4, 7)):
+        schedule = f"{SMALL_TILE},stages={stages},cluster=2x1"
+        yield Case(f"waves_{stages}_stages_{steps}_steps", Gemm(1992, 2056, 64 * steps), schedule)
+    # An odd number of tiles, and groups that the clusters do not divide.
+    for cluster, group in itertools.product(("2x1", "1x2"), (1, 3)):
+        schedule = f"{SMALL_TILE},cluster={cluster},group={group}"
+        yield Case(f"odd_tiles_{cluster}_group_{group}", Gemm(7 * 64, 9 * 64, 128), schedule)
+    # Blocks past the edge have nothing to store, so they run ahead and finish early. Fewer of
+    # the larger clusters fit on the card than its multiprocessors suggest.
+    for cluster in ("2x2", "4x1", "3x1", "2x3", "1x8", "4x2"):
+        gemm = Gemm(2056, 2568, 328, layout="tn", narrow=False, initial="array")
+        yield Case(f"late_peer_{cluster}", gemm, f"tile=128x128x64,stages=2,cluster={cluster}")
+    yield Case("shared_memory_at_limit", Gemm(200, 328, 1000), "tile=64x104x64,stages=10")
+
+
+def schedules() -> Iterator[Case]:
+    fixed = (
+        "tile=128x208x64,consumers=2x1",
+        "tile=256x208x64,consumers=2x1",
+        "tile=192x128x64,consumers=1x2",
+        "tile=192x192x64,consumers=3x1",
+        "tile=256x128x64,consumers=4x1",
+        "tile=128x256x32,consumers=2x2",
+        "tile=64x512x64,consumers=1x2",
+        "tile=384x64x32,consumers=2x1",
+        "tile=64x64x320,consumers=1x1",
+        "tile=64x8x16",
+        "tile=64x128x64,min_blocks=2",
+        "tile=128x64x64,min_blocks=2,cluster=2x1",
+        "tile=128x128x64,producer_registers=24,consumer_registers=120",
+    )
+    for index, (schedule, layout) in enumerate(itertools.product(fixed, ("nt", "tn"))):
+        yield Case(f"schedule_{index}", Gemm(1000, 1096, 712, layout=layout), schedule)
+
+    rng = random.Random(2)
+    for index in range(48):
+        along_m, along_n = rng.choice(((1, 1), (2, 1), (1, 2), (3, 1), (1, 3)))
+        slabs = rng.choice((1, 1, 2))
+        widest = (256 if along_m * along_n < 3 else 192) // slabs
+        tile = (64 * slabs * along_m, rng.randrange(8, widest + 1, 8) * along_n)
+        depth = rng.choice((16, 32, 48, 64, 96, 128) if sum(tile) < 400 else (16, 32, 48))
+        cluster = rng.choice(("1x1", "2x1", "1x2", "2x2", "3x1", "1x4"))
+        schedule = (
+            f"tile={tile[0]}x{tile[1]}x{depth},consumers={along_m}x{along_n},cluster={cluster},"
+            f"group={rng.randint(1, 5)}" + rng.choice(("", "", ",stages=1", ",stages=2"))
+        )
+        m, n, k = (8 * rng.randint(1, 200) for _ in range(3))
+        type_, initial = rng.choice(("f16", "bf16")), rng.choice(("zero", "zero", "array"))
+        gemm = Gemm(m, n, k, type_, rng.choice(LAYOUTS), rng.random() < 0.6, initial)
+        yield Case(f"random_{index}", gemm, schedule)
+
+
+CASES = [*forms(), *shapes(), *pipelines(), *schedules()]

@@ -1,0 +1,29 @@
+add_compile_definitions(HEDDLE_VERSION="${PROJECT_VERSION}")
+
+add_library(HeddlePlugin MODULE plugin/HeddlePlugin.cpp)
+target_link_libraries(HeddlePlugin PRIVATE HeddlePipelines)
+target_link_options(HeddlePlugin PRIVATE -Wl,-z,defs)
+set_target_properties(HeddlePlugin PROPERTIES PREFIX "")
+
+foreach(tool heddle-compile heddle-opt)
+  add_executable(${tool} ${tool}/${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE HeddleDriver)
+endforeach()
+
+file(GLOB package CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  python/heddle/*.py python/heddle/*.mlir python/heddle/py.typed)
+foreach(file IN LISTS package)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
+endforeach()
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_custom_target(heddle-pack
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${PROJECT_BINARY_DIR}/pack
+    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+            "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}"
+            ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/pack.py
+            ${PROJECT_BINARY_DIR}/pack
+    DEPENDS heddle-compile
+    USES_TERMINAL VERBATIM)
+endif()

@@ -1,0 +1,1 @@
+"""Times Heddle against cuBLAS. docs/performance.md has the method."""

@@ -1,0 +1,47 @@
+"""The benchmark's rows, and building them on a machine with the compiler."""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from heddle._problem import Gemm, Job, compile_all
+
+SUITE = Path(__file__).with_name("suite.csv")
+
+
+def read_rows() -> dict[str, Gemm | None]:
+    """Each row by name, or None for a kind of GEMM that Heddle does not take."""
+    rows: dict[str, Gemm | None] = {}
+    with SUITE.open(newline="") as file:
+        for row in csv.DictReader(file):
+            plain = row["batch"] == "1" and row["epilogue"] == "none"
+            taken = plain and row["type"] in ("f16", "bf16") and row["group"] != "unaligned"
+            sizes = int(row["m"]), int(row["n"]), int(row["k"])
+            rows[row["name"]] = Gemm(*sizes, row["type"], row["layout"]) if taken else None
+    return rows
+
+
+def build(folder: Path, names: Sequence[str] = (), schedules: Sequence[str] = ()) -> None:
+    """Compiles the rows as the compiler chooses, and with each of `schedules` that is legal."""
+    folder.mkdir(parents=True, exist_ok=True)
+    builds = [
+        (name, schedule, Job(gemm.to_mlir(), folder / f"{name}.{i}.so", ["--schedule", schedule]))
+        for name, gemm in read_rows().items()
+        if gemm and (not names or name in names)
+        for i, schedule in enumerate(["", *schedules])
+    ]
+    index: dict[str, dict[str, str]] = {}
+    results = compile_all(job for _, _, job in builds)
+    for (name, schedule, job), result in zip(builds, results, strict=True):
+        # A spill is a warning, and the compiler's own choice must have none.
+        if result.stderr and not schedule:
+            sys.exit(f"{name}: {result.stderr}")
+        if result.stderr:
+            print(f"{name} with {schedule}: {result.stderr.splitlines()[0]}")
+        if result.returncode == 0:
+            index.setdefault(name, {})[schedule] = job.output.name
+    (folder / "index.json").write_text(json.dumps(index, indent=1))

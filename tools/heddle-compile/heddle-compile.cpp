@@ -1,0 +1,130 @@
+//===- heddle-compile.cpp - The compiler driver ---------------------------===//
+
+#include "heddle/Driver/Compile.h"
+#include "heddle/Driver/Files.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Support/FileUtilities.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace heddle;
+namespace cl = llvm::cl;
+
+static cl::OptionCategory category("heddle-compile options");
+static cl::opt<std::string> input(cl::Positional, cl::desc("<input>"),
+                                  cl::Required, cl::cat(category));
+static cl::opt<std::string> output("o", cl::desc("Where to write"),
+                                   cl::value_desc("file"), cl::init("-"),
+                                   cl::cat(category));
+static cl::opt<std::string>
+    header("header", cl::desc("Where to write the C header (default: the output, "
+                              "ending in .h)"),
+           cl::value_desc("file"), cl::cat(category));
+static cl::opt<OutputKind> kind(
+    "emit", cl::desc("What to write (default: by the output's ending, or PTX)"),
+    cl::values(clEnumValN(OutputKind::Ptx, "ptx", "PTX assembly"),
+               clEnumValN(OutputKind::Cubin, "cubin", "GPU machine code"),
+               clEnumValN(OutputKind::Object, "object", "An object and a header"),
+               clEnumValN(OutputKind::Shared, "shared",
+                          "A shared library and a header")),
+    cl::cat(category));
+static cl::opt<std::string> chip("chip", cl::desc("The target (default: sm_90a)"),
+                                 cl::init(LoweringOptions().chip),
+                                 cl::cat(category));
+static cl::opt<std::string>
+    schedule("schedule",
+             cl::desc("Schedule fields to pin, as in 'tile=128x256x64,stages=4'"),
+             cl::cat(category));
+static cl::opt<bool>
+    explain("explain",
+            cl::desc("Print the schedule, the budgets and what ptxas reported"),
+            cl::cat(category));
+static cl::opt<unsigned>
+    waitLimitMs("wait-limit-ms",
+                cl::desc("Trap when a barrier wait lasts this long (0: never)"),
+                cl::cat(category));
+static cl::opt<std::string> ptxas("ptxas", cl::desc("The ptxas to run"),
+                                  cl::value_desc("file"), cl::cat(category));
+
+static int fail(const llvm::Twine &message) {
+  llvm::WithColor::error(llvm::errs(), "heddle-compile") << message << "\n";
+  return 1;
+}
+
+static CompileOptions getOptions() {
+  CompileOptions options;
+  options.lowering.chip = chip;
+  options.lowering.schedule = schedule;
+  options.lowering.explain = explain;
+  options.lowering.waitLimitMs = waitLimitMs;
+  options.ptxas = ptxas;
+  options.kind = kind.getNumOccurrences()
+                     ? kind
+                     : llvm::StringSwitch<OutputKind>(
+                           llvm::sys::path::extension(output))
+                           .Case(".cubin", OutputKind::Cubin)
+                           .Case(".o", OutputKind::Object)
+                           .Case(".so", OutputKind::Shared)
+                           .Default(OutputKind::Ptx);
+  return options;
+}
+
+/// Where the header goes. Output to a stream has none unless one is named.
+static std::string getHeaderPath() {
+  if (!header.empty() || isStream(output))
+    return header;
+  llvm::SmallString<128> path(output);
+  llvm::sys::path::replace_extension(path, "h");
+  return path.str().str();
+}
+
+static int write(const Artifacts &artifacts, OutputKind written) {
+  llvm::SmallVector<OutputFile> files{
+      {output, artifacts.code, written == OutputKind::Shared}};
+  std::string headerPath = getHeaderPath();
+  if (!artifacts.header.empty() && !headerPath.empty()) {
+    if (headerPath == output || (header.empty() && isForeignHeader(headerPath)))
+      return fail("the header would overwrite '" + headerPath +
+                  "'; name another file with --header");
+    files.push_back({headerPath, artifacts.header});
+  }
+  for (const OutputFile &file : files)
+    if (llvm::sys::fs::is_regular_file(file.path) &&
+        llvm::sys::fs::equivalent(input, file.path))
+      return fail("'" + file.path + "' is the input file");
+  if (llvm::Error error = writeFiles(files))
+    return fail(toString(std::move(error)));
+  return 0;
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  mlir::registerPassManagerCLOptions();
+  cl::HideUnrelatedOptions(category);
+  cl::SetVersionPrinter(
+      [](llvm::raw_ostream &out) { out << "Heddle " HEDDLE_VERSION "\n"; });
+  cl::ParseCommandLineOptions(argc, argv, "Compiles MLIR GEMMs for NVIDIA GPUs\n");
+
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> file = mlir::openInputFile(input, &problem);
+  if (!file)
+    return fail(problem);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(file), llvm::SMLoc());
+
+  mlir::DialectRegistry registry;
+  registerCompilerDialects(registry);
+  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  mlir::SourceMgrDiagnosticHandler diagnostics(sources, &context);
+  auto module = mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
+  if (!module)
+    return 1;
+  CompileOptions options = getOptions();
+  mlir::FailureOr<Artifacts> artifacts = compile(*module, options);
+  return mlir::failed(artifacts) ? 1 : write(*artifacts, options.kind);
+}

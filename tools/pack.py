@@ -1,0 +1,53 @@
+"""Packs the GPU tests and the benchmark for a machine with PyTorch and no LLVM.
+
+heddle-compile has to be on the PATH, and the heddle package on the PYTHONPATH.
+"""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import heddle
+from bench import suite
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGES = {
+    "heddle": Path(heddle.__file__).parent,
+    "bench": ROOT / "tools" / "bench",
+    "gpu_tests": ROOT / "test" / "GPU" / "gpu_tests",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", choices=["tests", "bench"], help="compile just one of the two")
+    parser.add_argument("--row", action="append", default=[], help="pack just these rows")
+    parser.add_argument(
+        "--schedule", action="append", default=[], help="also time the rows with these schedules"
+    )
+    parser.add_argument(
+        "--wait-limit-ms", default="0", help="make the tests' kernels trap instead of hanging"
+    )
+    options = parser.parse_args()
+
+    for name, source in PACKAGES.items():
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(source, options.folder / name, ignore=ignore, dirs_exist_ok=True)
+    if options.only != "bench":
+        command = ["-m", "gpu_tests.build", f"--wait-limit-ms={options.wait_limit_ms}"]
+        if subprocess.run([sys.executable, *command], cwd=options.folder).returncode != 0:
+            sys.exit("the GPU tests did not compile")
+    if options.only != "tests":
+        suite.build(options.folder / "bench" / "lib", options.row, options.schedule)
+    size = sum(file.stat().st_size for file in options.folder.rglob("*"))
+    print(f"packed {size / 1e6:.1f} MB into {options.folder}")
+    print("there, run 'python3 -m gpu_tests' and 'python3 -m bench'")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""A compiled library's manifest and C entry points. Needs no PyTorch."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MANIFEST_VERSION = 1
+NO_DRIVER = 2
+WRONG_GPU = 3
+
+_C_SCALARS: dict[str, Any] = {
+    "f32": ctypes.c_float,
+    "f64": ctypes.c_double,
+    "i32": ctypes.c_int32,
+    "i64": ctypes.c_int64,
+}
+
+
+class HeddleError(RuntimeError):
+    """A library cannot be loaded, or a call failed. `code` is the call's C status."""
+
+    def __init__(self, message: str, code: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class _Status(ctypes.Structure):
+    _fields_ = (("code", ctypes.c_int64), ("message", ctypes.c_char_p))
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An array, or a scalar if `passed_as` names its C type."""
+
+    name: str
+    type: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    written: bool
+    passed_as: str | None
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> Parameter:
+        return Parameter(
+            data["name"],
+            data["type"],
+            tuple(data.get("shape", ())),
+            tuple(data.get("strides", ())),
+            data.get("written", False),
+            data.get("passed_as"),
+        )
+
+
+class EntryPoint:
+    """A function that takes addresses and scalars, and then a stream."""
+
+    def __init__(self, library: ctypes.CDLL, data: dict[str, Any]) -> None:
+        self.name: str = data["name"]
+        self.arguments = [Parameter.from_json(item) for item in data["arguments"]]
+        self.results = [Parameter.from_json(item) for item in data["results"]]
+        self._function = library[data["symbol"]]
+        self._function.restype = _Status
+        self._function.argtypes = [
+            _C_SCALARS[parameter.passed_as] if parameter.passed_as else ctypes.c_void_p
+            for parameter in self.arguments + self.results
+        ] + [ctypes.c_void_p]
+
+    def __call__(self, *values: float | None) -> None:
+        status = self._function(*values)
+        if status.code != 0:
+            message = status.message.decode(errors="replace")
+            raise HeddleError(f"{self.name}: {message}", status.code)
+
+
+@functools.cache
+def _map(contents: bytes) -> ctypes.CDLL:
+    # The loader caches by path, and would return old code for a recompiled file. So it gets a
+    # copy in memory, which stays open to keep its path unique.
+    descriptor = os.memfd_create("heddle")
+    with open(descriptor, "wb", closefd=False) as copy:
+        copy.write(contents)
+    return ctypes.CDLL(f"/proc/self/fd/{descriptor}")
+
+
+def _check_file(contents: bytes) -> None:
+    """Raises ValueError for what the loader would crash on, or run for nothing."""
+    if not contents.startswith(b"\x7fELF") or b"heddle_manifest" not in contents:
+        raise ValueError("it was not made by heddle-compile --emit=shared")
+    # The table of sections comes last.
+    start, size, count = (
+        int.from_bytes(contents[at : at + width], "little")
+        for at, width in ((0x28, 8), (0x3A, 2), (0x3C, 2))
+    )
+    if len(contents) < start + size * count:
+        raise ValueError("the file is cut short")
+
+
+def open_library(path: str | os.PathLike[str]) -> dict[str, EntryPoint]:
+    """The entry points of the library at `path`, by the names of their functions."""
+    contents = Path(path).read_bytes()
+    try:
+        _check_file(contents)
+        library = _map(contents)
+        text = ctypes.c_char.in_dll(library, "heddle_manifest")
+        manifest = json.loads(ctypes.string_at(ctypes.addressof(text)))
+    except (OSError, ValueError) as error:
+        raise HeddleError(f"cannot load {path}: {error}") from error
+    if manifest["version"] > MANIFEST_VERSION:
+        raise HeddleError(
+            f"cannot load {path}: its manifest has version {manifest['version']}, "
+            f"and this package reads up to version {MANIFEST_VERSION}"
+        )
+    return {data["name"]: EntryPoint(library, data) for data in manifest["functions"]}

@@ -1,0 +1,149 @@
+"""Calls entry points with PyTorch tensors."""
+
+from __future__ import annotations
+
+import numbers
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ._library import EntryPoint, Parameter, open_library
+
+_DTYPES = {
+    "f16": "float16",
+    "bf16": "bfloat16",
+    "f32": "float32",
+    "f64": "float64",
+    "f8E4M3FN": "float8_e4m3fn",
+    "f8E5M2": "float8_e5m2",
+    "i1": "bool",
+    "i8": "int8",
+    "i16": "int16",
+    "i32": "int32",
+    "i64": "int64",
+    "ui8": "uint8",
+}
+
+
+def get_dtype(name: str) -> Any:
+    """The PyTorch type for an MLIR element type."""
+    import torch
+
+    if name not in _DTYPES:
+        raise TypeError(f"PyTorch has no element type for {name}")
+    return getattr(torch, _DTYPES[name])
+
+
+def _check_scalar(label: str, parameter: Parameter, value: Any) -> float:
+    if parameter.passed_as in ("f32", "f64"):
+        if not isinstance(value, numbers.Real):
+            raise TypeError(f"{label} must be a number, not {type(value).__name__}")
+        return float(value)
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"{label} must be an integer, not {type(value).__name__}")
+    bits = 64 if parameter.type == "index" else int(parameter.type[1:])
+    if not -(2 ** (bits - 1)) <= int(value) < 2**bits:
+        raise ValueError(f"{label} must fit {parameter.type}, and {value} does not")
+    return int(value)
+
+
+def _check_tensor(label: str, parameter: Parameter, value: Any, device: Any) -> None:
+    import torch
+
+    if not isinstance(value, torch.Tensor):
+        raise TypeError(f"{label} must be a tensor, not {type(value).__name__}")
+    if value.dtype != get_dtype(parameter.type):
+        raise TypeError(f"{label} must have type {get_dtype(parameter.type)}, not {value.dtype}")
+    if value.layout != torch.strided or value.is_neg():
+        raise ValueError(f"{label} must be a plain dense tensor")
+    if tuple(value.shape) != parameter.shape:
+        raise ValueError(f"{label} must have shape {parameter.shape}, not {tuple(value.shape)}")
+    # A stride that is never stepped along does not matter.
+    if 0 not in parameter.shape and any(
+        size > 1 and found != wanted
+        for size, found, wanted in zip(
+            parameter.shape, value.stride(), parameter.strides, strict=True
+        )
+    ):
+        raise ValueError(f"{label} must have strides {parameter.strides}, not {value.stride()}")
+    if not value.is_cuda:
+        raise ValueError(f"{label} must be on a CUDA device, not on {value.device}")
+    if device is not None and value.device != device:
+        raise ValueError(f"{label} must be on the device {device}, not on {value.device}")
+
+
+class Function:
+    """A compiled function.
+
+    A call runs it on PyTorch's current stream. It returns the tensor results (None, one, or a
+    tuple of several) and writes memref outputs in place. `out` supplies the results' tensors.
+    """
+
+    def __init__(self, entry: EntryPoint) -> None:
+        self._entry = entry
+
+    def _pair_up(self, arguments: Sequence[Any], out: Any) -> Iterator[tuple[str, Parameter, Any]]:
+        entry = self._entry
+        if len(arguments) != len(entry.arguments):
+            raise TypeError(
+                f"{entry.name} takes {len(entry.arguments)} arguments, not {len(arguments)}"
+            )
+        if out is not None and len(out) != len(entry.results):
+            raise TypeError(f"{entry.name} has {len(entry.results)} results, not {len(out)}")
+        for index, parameter in enumerate(entry.arguments):
+            yield f"{entry.name}: argument {index} ({parameter.name})", parameter, arguments[index]
+        for index, parameter in enumerate(entry.results if out is not None else ()):
+            yield f"{entry.name}: out {index} ({parameter.name})", parameter, out[index]
+
+    def __call__(self, *arguments: Any, out: Any = None) -> Any:
+        import torch
+
+        if out is not None and not isinstance(out, tuple | list):
+            out = (out,)
+        device = None
+        values: list[float] = []
+        written = []
+        for label, parameter, value in self._pair_up(arguments, out):
+            if parameter.passed_as:
+                values.append(_check_scalar(label, parameter, value))
+                continue
+            _check_tensor(label, parameter, value, device)
+            device = value.device
+            values.append(value.data_ptr())
+            if parameter.written:
+                written.append(value)
+
+        with torch.cuda.device(device):
+            if out is None:
+                out = [
+                    torch.empty_strided(
+                        result.shape, result.strides, dtype=get_dtype(result.type), device="cuda"
+                    )
+                    for result in self._entry.results
+                ]
+                values += [tensor.data_ptr() for tensor in out]
+            self._entry(*values, torch.cuda.current_stream().cuda_stream)
+        # Lets autograd notice if a tensor that it has saved was overwritten.
+        for tensor in written:
+            torch.autograd.graph.increment_version(tensor)
+        return tuple(out) if len(out) > 1 else next(iter(out), None)
+
+
+class Library:
+    """The functions of a compiled library, as attributes or by `library["name"]`."""
+
+    def __init__(self, functions: dict[str, Function]) -> None:
+        self.__functions = functions
+        vars(self).update(functions)
+
+    def __getitem__(self, name: str) -> Function:
+        return self.__functions[name]
+
+    def __getattr__(self, name: str) -> Function:
+        known = ", ".join(vars(self).get("_Library__functions", ()))
+        raise AttributeError(f"the library has no function '{name}'; it has {known}")
+
+
+def load(path: str | os.PathLike[str]) -> Library:
+    """Loads the output of `heddle-compile --emit=shared`, as the file is now."""
+    return Library({name: Function(entry) for name, entry in open_library(path).items()})

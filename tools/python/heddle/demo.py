@@ -1,0 +1,135 @@
+"""Compiles the bundled GEMM and, if there is a GPU, runs, checks and times it.
+
+It talks to the driver itself, so that it works on a machine without PyTorch.
+"""
+
+from __future__ import annotations
+
+import argparse
+import ctypes
+import math
+import random
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from ._library import NO_DRIVER, WRONG_GPU, EntryPoint, HeddleError, open_library
+
+SOURCE = Path(__file__).with_suffix(".mlir")
+SAMPLES = 256
+TOLERANCE = 3e-3
+
+
+class Gpu:
+    """The first device, with its primary context current."""
+
+    def __init__(self) -> None:
+        try:
+            self._driver = ctypes.CDLL("libcuda.so.1")
+        except OSError as error:
+            raise HeddleError("the NVIDIA driver is not installed", NO_DRIVER) from error
+        if self._driver.cuInit(0) != 0:
+            raise HeddleError("the NVIDIA driver finds no device", NO_DRIVER)
+        context = ctypes.c_void_p()
+        self.call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
+        self.call("cuCtxSetCurrent", context)
+        name = ctypes.create_string_buffer(128)
+        self.call("cuDeviceGetName", name, len(name), 0)
+        self.name = name.value.decode()
+
+    def call(self, function: str, *arguments: Any) -> None:
+        if result := self._driver[function](*arguments):
+            raise HeddleError(f"{function} failed with CUDA error {result}")
+
+    def upload(self, data: bytes) -> int:
+        pointer = ctypes.c_void_p()
+        self.call("cuMemAlloc_v2", ctypes.byref(pointer), ctypes.c_size_t(len(data)))
+        self.call("cuMemcpyHtoD_v2", pointer, data, ctypes.c_size_t(len(data)))
+        return pointer.value or 0
+
+    def download(self, pointer: int, size: int) -> bytes:
+        data = ctypes.create_string_buffer(size)
+        self.call("cuMemcpyDtoH_v2", data, ctypes.c_void_p(pointer), ctypes.c_size_t(size))
+        return data.raw
+
+
+def random_bf16(count: int, rng: random.Random) -> bytes:
+    """Random signs and mantissas, with magnitudes from 0.5 to 2."""
+    data = bytearray(rng.randbytes(2 * count))
+    data[1::2] = data[1::2].translate(bytes(byte & 0x80 | 0x3F for byte in range(256)))
+    return bytes(data)
+
+
+def read_bf16(data: bytes, first: int, count: int) -> tuple[float, ...]:
+    wide = bytearray(4 * count)
+    wide[2::4] = data[2 * first : 2 * (first + count) : 2]
+    wide[3::4] = data[2 * first + 1 : 2 * (first + count) : 2]
+    return struct.unpack(f"<{count}f", wide)
+
+
+def run(linear: EntryPoint) -> bool:
+    gpu = Gpu()
+    (m, k), (n, _) = (argument.shape for argument in linear.arguments)
+    rng = random.Random(0)
+    x, w = random_bf16(m * k, rng), random_bf16(n * k, rng)
+    pointers = [gpu.upload(x), gpu.upload(w), gpu.upload(b"\xff" * (2 * m * n))]
+    linear(*pointers, None)
+    y = gpu.download(pointers[2], 2 * m * n)
+
+    found, expected = [], []
+    for row, column in ((rng.randrange(m), rng.randrange(n)) for _ in range(SAMPLES)):
+        pairs = zip(read_bf16(x, row * k, k), read_bf16(w, column * k, k), strict=True)
+        expected.append(math.fsum(a * b for a, b in pairs))
+        found += read_bf16(y, row * n + column, 1)
+    error = math.dist(found, expected) / math.hypot(*expected)
+    verdict = "right" if error < TOLERANCE else "WRONG"
+    print(f"on {gpu.name}: {verdict}, relative error {error:.1e} over {SAMPLES} elements")
+
+    calls, times = 16, []
+    for _ in range(11):
+        time.sleep(0.03)
+        start = time.perf_counter()
+        for _ in range(calls):
+            linear(*pointers, None)
+        gpu.call("cuCtxSynchronize")
+        times.append((time.perf_counter() - start) / calls)
+    seconds = statistics.median(times)
+    print(f"time: {seconds * 1e6:.1f} us, {2 * m * n * k / seconds / 1e12:.0f} TFLOP/s")
+    return error < TOLERANCE
+
+
+def build(output: Path) -> None:
+    print(f"compiling {SOURCE}")
+    command = ["heddle-compile", str(SOURCE), "--explain", "-o", str(output)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode != 0:
+        sys.exit(result.stderr)
+    for line in result.stderr.splitlines():
+        if "remark: " in line or "warning: " in line:
+            print(line.partition(" ")[2].removeprefix("remark: "))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", nargs="?", help="run this build of the GEMM; compile nothing")
+    library = parser.parse_args().library
+    with tempfile.TemporaryDirectory() as folder:
+        if library is None:
+            library = Path(folder) / "demo.so"
+            build(library)
+        try:
+            return 0 if run(open_library(library)["linear"]) else 1
+        except HeddleError as error:
+            if error.code not in (NO_DRIVER, WRONG_GPU):
+                sys.exit(str(error))
+            print(f"not run, since there is no Hopper GPU here: {error}")
+            return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
