@@ -8,6 +8,8 @@
 #ifndef HEDDLE_LIB_PRECOMPILED_H
 #define HEDDLE_LIB_PRECOMPILED_H
 
+#include <llvm/ADT/TypeSwitch.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -21,7 +23,5 @@
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Transforms/DialectConversion.h>
-#include <llvm/ADT/TypeSwitch.h>
-#include <llvm/Support/FormatVariadic.h>
 
 #endif // HEDDLE_LIB_PRECOMPILED_H

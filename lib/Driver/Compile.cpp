@@ -46,8 +46,9 @@ static void protectInputs(ModuleOp module) {
 
 static FailureOr<std::vector<Signature>>
 prepareLibrary(ModuleOp module, const LoweringOptions &options) {
-  module.getContext()->loadDialect<bufferization::BufferizationDialect,
-                                   LLVM::LLVMDialect, memref::MemRefDialect>();
+  module.getContext()
+      ->loadDialect<bufferization::BufferizationDialect, LLVM::LLVMDialect,
+                    memref::MemRefDialect>();
   protectInputs(module);
   if (failed(runPipeline(module, [&](OpPassManager &passes) {
         buildBufferizePipeline(passes, options);
@@ -111,6 +112,6 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     return failure();
   if (isLibrary)
     return finishLibrary(module, *chip, *signatures, *device, options.kind);
-  return Artifacts{options.kind == OutputKind::Ptx ? device->ptx : device->cubin,
-                   ""};
+  return Artifacts{
+      options.kind == OutputKind::Ptx ? device->ptx : device->cubin, ""};
 }

@@ -22,7 +22,8 @@ FailureOr<gpu::GPUModuleOp> heddle::mergeKernelModules(ModuleOp host) {
     SymbolTable symbols(module);
     for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
       auto symbol = dyn_cast<SymbolOpInterface>(op);
-      Operation *twin = symbol ? mergedSymbols.lookup(symbol.getName()) : nullptr;
+      Operation *twin =
+          symbol ? mergedSymbols.lookup(symbol.getName()) : nullptr;
       if (!twin)
         continue;
       auto function = dyn_cast<FunctionOpInterface>(op);
@@ -32,14 +33,16 @@ FailureOr<gpu::GPUModuleOp> heddle::mergeKernelModules(ModuleOp host) {
       }
       // Renaming within the module misses the launches outside it.
       StringAttr old = symbol.getNameAttr();
-      FailureOr<StringAttr> name = symbols.renameToUnique(&op, {&mergedSymbols});
+      FailureOr<StringAttr> name =
+          symbols.renameToUnique(&op, {&mergedSymbols});
       if (failed(name))
         return op.emitError("cannot be given a name of its own");
       host.walk([&](gpu::LaunchFuncOp launch) {
-        if (launch.getKernel() == SymbolRefAttr::get(module.getSymNameAttr(),
-                                                     FlatSymbolRefAttr::get(old)))
-          launch.setKernelAttr(SymbolRefAttr::get(module.getSymNameAttr(),
-                                                  FlatSymbolRefAttr::get(*name)));
+        if (launch.getKernel() ==
+            SymbolRefAttr::get(module.getSymNameAttr(),
+                               FlatSymbolRefAttr::get(old)))
+          launch.setKernelAttr(SymbolRefAttr::get(
+              module.getSymNameAttr(), FlatSymbolRefAttr::get(*name)));
       });
     }
     for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
@@ -47,8 +50,8 @@ FailureOr<gpu::GPUModuleOp> heddle::mergeKernelModules(ModuleOp host) {
       if (isa<SymbolOpInterface>(op))
         mergedSymbols.insert(&op);
     }
-    if (failed(SymbolTable::replaceAllSymbolUses(module, merged.getSymNameAttr(),
-                                                 host)))
+    if (failed(SymbolTable::replaceAllSymbolUses(
+            module, merged.getSymNameAttr(), host)))
       return module.emitError("cannot be merged with the other kernels");
     module.erase();
   }
@@ -113,8 +116,8 @@ static LogicalResult checkEntryRegisters(Operation *kernel, const Chip &chip,
     if (op.getAction() == NVVM::SetMaxRegisterAction::increase)
       largest = std::max<int64_t>(largest.value_or(0), op.getRegCount());
   });
-  auto threads =
-      kernel->getAttrOfType<DenseI32ArrayAttr>(NVVMDialect::getReqntidAttrName());
+  auto threads = kernel->getAttrOfType<DenseI32ArrayAttr>(
+      NVVMDialect::getReqntidAttrName());
   auto blocks =
       kernel->getAttrOfType<IntegerAttr>(NVVMDialect::getMinctasmAttrName());
   if (!largest || !threads || !blocks)
@@ -159,7 +162,8 @@ static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
           << " bytes of stack";
     if (usage.spillStoreBytes > 0 || usage.spillLoadBytes > 0)
       emitWarning(locate(usage.name))
-          << "'" << usage.name << "' spills registers: " << usage.spillStoreBytes
+          << "'" << usage.name
+          << "' spills registers: " << usage.spillStoreBytes
           << " bytes stored and " << usage.spillLoadBytes
           << " loaded; a smaller tile would avoid that";
     if (Operation *kernel = symbols.lookup(usage.name); kernel && sound)

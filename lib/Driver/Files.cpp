@@ -70,7 +70,8 @@ Error heddle::writeFiles(ArrayRef<OutputFile> files) {
       return error;
   }
   for (const OutputFile &file : files)
-    if (Error error = isStream(file.path) ? writeStream(file) : Error::success())
+    if (Error error =
+            isStream(file.path) ? writeStream(file) : Error::success())
       return error;
   while (!pending.empty()) {
     auto [temporary, target] = pending.pop_back_val();

@@ -77,8 +77,9 @@ FailureOr<std::string> heddle::emitHostObject(ModuleOp module,
   std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
   if (!code)
     return failure();
-  llvm::Expected<std::unique_ptr<llvm::Module>> runtime = llvm::parseBitcodeFile(
-      {llvm::toStringRef(ArrayRef(runtimeBitcode)), "runtime"}, context);
+  llvm::Expected<std::unique_ptr<llvm::Module>> runtime =
+      llvm::parseBitcodeFile(
+          {llvm::toStringRef(ArrayRef(runtimeBitcode)), "runtime"}, context);
   if (!runtime)
     return emitError(module.getLoc(), "cannot read the runtime: ")
            << toString(runtime.takeError());
@@ -95,10 +96,11 @@ FailureOr<std::string> heddle::emitHostObject(ModuleOp module,
     return visible.contains(symbol.getName());
   });
   if (!manifest.empty()) {
-    llvm::Constant *text = llvm::ConstantDataArray::getString(context, manifest);
+    llvm::Constant *text =
+        llvm::ConstantDataArray::getString(context, manifest);
     code->insertGlobalVariable(new llvm::GlobalVariable(
-        text->getType(), /*isConstant=*/true, llvm::GlobalValue::ExternalLinkage,
-        text, "heddle_manifest"));
+        text->getType(), /*isConstant=*/true,
+        llvm::GlobalValue::ExternalLinkage, text, "heddle_manifest"));
   }
 
   llvm::Expected<std::string> object = emitObject(*code);

@@ -15,9 +15,9 @@ void embedDeviceCode(mlir::ModuleOp module, const Chip &chip,
 
 /// Compiles LLVM-dialect host code, together with a private copy of the
 /// runtime. Only the entry points and a non-empty `manifest` are visible.
-mlir::FailureOr<std::string> emitHostObject(mlir::ModuleOp module,
-                                            llvm::ArrayRef<Signature> signatures,
-                                            llvm::StringRef manifest);
+mlir::FailureOr<std::string>
+emitHostObject(mlir::ModuleOp module, llvm::ArrayRef<Signature> signatures,
+               llvm::StringRef manifest);
 
 } // namespace heddle
 

@@ -77,8 +77,9 @@ extern "C" {{
 
 static llvm::json::Value describe(const Parameter &parameter) {
   auto spell = [](Type type) { return llvm::formatv("{0}", type).str(); };
-  llvm::json::Object json{{"name", parameter.name},
-                          {"type", spell(getElementTypeOrSelf(parameter.type))}};
+  llvm::json::Object json{
+      {"name", parameter.name},
+      {"type", spell(getElementTypeOrSelf(parameter.type))}};
   auto array = dyn_cast<MemRefType>(parameter.type);
   if (!array) {
     json["passed_as"] = spell(getCScalarType(parameter.type));

@@ -12,7 +12,8 @@ namespace heddle {
 std::string writeHeader(const Chip &chip, llvm::ArrayRef<Signature> signatures);
 
 /// The same for programs, as the JSON that docs/libraries.md describes.
-std::string writeManifest(const Chip &chip, llvm::ArrayRef<Signature> signatures);
+std::string writeManifest(const Chip &chip,
+                          llvm::ArrayRef<Signature> signatures);
 
 } // namespace heddle
 

@@ -32,8 +32,8 @@ static void addStructuredLowerings(OpPassManager &passes) {
 void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
                                       const LoweringOptions &options) {
   passes.addPass(createMatchGemmPass({options.chip}));
-  passes.addPass(
-      createSelectSchedulePass({options.chip, options.schedule, options.explain}));
+  passes.addPass(createSelectSchedulePass(
+      {options.chip, options.schedule, options.explain}));
   passes.addPass(createSpecializePass());
   passes.addPass(createPlanResourcesPass({options.chip, options.explain}));
   passes.addPass(createLowerChannelsPass({options.chip}));
@@ -78,7 +78,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> chip{*this, "chip", llvm::cl::desc("The target"),
                            llvm::cl::init(LoweringOptions().chip)};
   Option<std::string> schedule{
-      *this, "schedule", llvm::cl::desc("Schedule fields to pin for every GEMM")};
+      *this, "schedule",
+      llvm::cl::desc("Schedule fields to pin for every GEMM")};
   Option<bool> explain{*this, "explain",
                        llvm::cl::desc("Report each choice as a remark")};
   Option<unsigned> waitLimitMs{

@@ -17,8 +17,8 @@ int64_t heddle::getEntryRegisters(const Chip &chip, const LaunchBounds &bounds,
     // Each of the four schedulers has its own quarter of the register file.
     int64_t warps = llvm::divideCeilSigned(*bounds.threads, chip.warpSize) *
                     bounds.minBlocks.value_or(1);
-    int64_t threads = llvm::alignTo(warps, chip.warpsPerWarpgroup) *
-                      chip.warpSize;
+    int64_t threads =
+        llvm::alignTo(warps, chip.warpsPerWarpgroup) * chip.warpSize;
     int64_t share = chip.registersPerMultiprocessor / threads;
     entry = std::min(entry, share - share % chip.registerGranule);
   }
@@ -52,7 +52,7 @@ RegisterDemand heddle::getMmaDemand(int64_t warpgroups, int64_t accumulators,
                                     int64_t widestMma, int64_t epilogueInputs) {
   // Loop state, addresses and one piece of the epilogue.
   constexpr int64_t overhead = 32;
-  constexpr int64_t perInput = 8;
+  constexpr int64_t perInput = 16;
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
   demand.minimum = accumulators + kMinReallocatedRegisters;
@@ -93,9 +93,10 @@ static llvm::Expected<int64_t> getLeastCount(const Chip &chip,
 
 /// Raises the unpinned counts in turn, a granule at a time, until each is at
 /// its `goal` or the pool is empty.
-static void raiseCounts(const Chip &chip, ArrayRef<RegisterDemand> demands,
-                        llvm::function_ref<int64_t(const RegisterDemand &)> goal,
-                        RegisterPlan &plan) {
+static void
+raiseCounts(const Chip &chip, ArrayRef<RegisterDemand> demands,
+            llvm::function_ref<int64_t(const RegisterDemand &)> goal,
+            RegisterPlan &plan) {
   for (bool raised = true; raised;) {
     raised = false;
     for (auto [demand, count] : llvm::zip_equal(demands, plan.counts)) {
@@ -154,8 +155,9 @@ heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
   plan.entry = std::min(plan.entry, *llvm::max_element(plan.counts));
   plan.pool = plan.entry * warpgroups;
   if (atEntry > plan.entry)
-    return makeError("the widest MMA needs {0} registers at kernel entry, and "
-                     "this split under launch bounds ({1}, {2}) starts with {3}",
-                     atEntry, threads, minBlocks, plan.entry);
+    return makeError(
+        "the widest MMA needs {0} registers at kernel entry, and "
+        "this split under launch bounds ({1}, {2}) starts with {3}",
+        atEntry, threads, minBlocks, plan.entry);
   return plan;
 }

@@ -65,12 +65,13 @@ bool Call::enterContext() {
   cuda::Handle context = current;
   // The handles 0, 1 and 2 are the default streams of the current context.
   if (reinterpret_cast<uintptr_t>(stream) > 2)
-    check(driver->cuStreamGetCtx(stream, &context), "find the stream's context");
+    check(driver->cuStreamGetCtx(stream, &context),
+          "find the stream's context");
   else if (!current)
     context = findPrimaryContext(*this);
   if (code == kSuccess && context != current)
-    pushedContext =
-        check(driver->cuCtxPushCurrent_v2(context), "enter the stream's context");
+    pushedContext = check(driver->cuCtxPushCurrent_v2(context),
+                          "enter the stream's context");
   // Unlike its handle, a context's number is never used again.
   return code == kSuccess &&
          check(driver->cuCtxGetId(context, &contextId), "identify the context");
@@ -118,11 +119,12 @@ void heddleCheckPointer(const char *name, const void *first, int64_t offset) {
 }
 
 void heddleCheckDisjoint(const char *name, const void *first, int64_t lines,
-                         int64_t pitch, int64_t lineBytes, const char *otherName,
-                         const void *otherFirst, int64_t otherLines,
-                         int64_t otherPitch, int64_t otherLineBytes) {
+                         int64_t pitch, int64_t lineBytes,
+                         const char *otherName, const void *otherFirst,
+                         int64_t otherLines, int64_t otherPitch,
+                         int64_t otherLineBytes) {
   if (mayOverlap({reinterpret_cast<intptr_t>(first), lines, pitch, lineBytes},
-                 {reinterpret_cast<intptr_t>(otherFirst), otherLines, otherPitch,
-                  otherLineBytes}))
+                 {reinterpret_cast<intptr_t>(otherFirst), otherLines,
+                  otherPitch, otherLineBytes}))
     call.fail(kInvalidArgument, "the output %s overlaps %s", name, otherName);
 }

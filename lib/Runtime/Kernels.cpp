@@ -66,8 +66,9 @@ static const char *chooseCode(Call &call, const ImageHeader &image) {
     return cubin;
   if (image.ptxBytes > 0 && device > built)
     return device / 10 == built / 10 ? cubin : cubin + image.cubinBytes;
-  call.fail(kWrongGpu, "this code needs a GPU of compute capability %d.%d%s, and "
-                       "this one has %d.%d",
+  call.fail(kWrongGpu,
+            "this code needs a GPU of compute capability %d.%d%s, and "
+            "this one has %d.%d",
             built / 10, built % 10, image.ptxBytes > 0 ? " or later" : "",
             device / 10, device % 10);
   return nullptr;
@@ -161,8 +162,8 @@ static int getResidentClusters(Call &call, Kernel &kernel,
                what);
   } else {
     call.check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                   &clusters, kernel.function, static_cast<int>(config.block[0]),
-                   config.sharedBytes),
+                   &clusters, kernel.function,
+                   static_cast<int>(config.block[0]), config.sharedBytes),
                what);
     clusters *= call.getDeviceAttribute(cuda::kDeviceMultiprocessors);
   }
@@ -172,7 +173,9 @@ static int getResidentClusters(Call &call, Kernel &kernel,
   return clusters;
 }
 
-void heddleSetLaunchFlags(int64_t flags) { Call::current().launchFlags = flags; }
+void heddleSetLaunchFlags(int64_t flags) {
+  Call::current().launchFlags = flags;
+}
 
 void mgpuLaunchClusterKernel(void *handle, intptr_t clusterX, intptr_t clusterY,
                              intptr_t clusterZ, intptr_t gridX, intptr_t gridY,
@@ -190,7 +193,8 @@ void mgpuLaunchClusterKernel(void *handle, intptr_t clusterX, intptr_t clusterY,
 
   // A size that does not fit becomes one that the driver refuses.
   auto narrow = [](intptr_t size) {
-    return size < 0 || size > UINT32_MAX ? UINT32_MAX : static_cast<unsigned>(size);
+    return size < 0 || size > UINT32_MAX ? UINT32_MAX
+                                         : static_cast<unsigned>(size);
   };
   cuda::LaunchAttribute cluster{
       cuda::kLaunchClusterShape,
@@ -206,9 +210,9 @@ void mgpuLaunchClusterKernel(void *handle, intptr_t clusterX, intptr_t clusterY,
     config.grid[0] = narrow(resident < gridX ? resident : gridX);
   }
   if (call.code == kSuccess)
-    call.check(
-        call.driver->cuLaunchKernelEx(&config, kernel.function, parameters, extra),
-        "launch the kernel");
+    call.check(call.driver->cuLaunchKernelEx(&config, kernel.function,
+                                             parameters, extra),
+               "launch the kernel");
 }
 
 void mgpuLaunchKernel(void *kernel, intptr_t gridX, intptr_t gridY,

@@ -21,9 +21,9 @@ void *heddleAllocate(int64_t bytes) {
     call.fail(kDriverError, "out of host memory");
     return nullptr;
   }
-  if (!call.check(
-          call.driver->cuMemAllocAsync(&allocation->pointer, bytes, call.stream),
-          "allocate scratch memory")) {
+  if (!call.check(call.driver->cuMemAllocAsync(&allocation->pointer, bytes,
+                                               call.stream),
+                  "allocate scratch memory")) {
     free(allocation);
     return nullptr;
   }

@@ -49,9 +49,10 @@ static double estimateStep(const Chip &chip, const GemmProblem &problem,
   double math =
       double(tile.m * columns * tile.k) / chip.throughput.tensorFmaPerCycle;
   // Both tiles are written once, and every MMA reads its own operands.
-  double shared = (aBytes * double(1 + schedule.consumers.n * problem.products) +
-                   bBytes * (1 + double(tile.m) / kWgmmaRows)) /
-                  kSharedBytesPerCycle;
+  double shared =
+      (aBytes * double(1 + schedule.consumers.n * problem.products) +
+       bBytes * (1 + double(tile.m) / kWgmmaRows)) /
+      kSharedBytesPerCycle;
   double cache = (aBytes / double(schedule.cluster.n) +
                   bBytes / double(schedule.cluster.m)) /
                  chip.throughput.cacheBytesPerCycle;

@@ -88,7 +88,8 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
 
   RingDemand ring{schedule.stages,
                   getTileBytes(tile.m, tile.k, problem.operandBytes) +
-                      problem.products * getTileBytes(tile.k, tile.n, problem.operandBytes)};
+                      problem.products *
+                          getTileBytes(tile.k, tile.n, problem.operandBytes)};
   llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
       chip, ring, consumers * chip.warpsPerWarpgroup, schedule.minBlocks);
   if (!sharedMemory)

@@ -56,8 +56,9 @@ Expected<std::string> heddle::findPtxas(StringRef chosen) {
 }
 
 Expected<std::string> heddle::findLibdevice(StringRef chosenPtxas) {
-  std::string path = findInToolkits("nvvm/libdevice/libdevice.10.bc",
-                                    getToolkitOf(getRequestedPtxas(chosenPtxas)));
+  std::string path =
+      findInToolkits("nvvm/libdevice/libdevice.10.bc",
+                     getToolkitOf(getRequestedPtxas(chosenPtxas)));
   if (path.empty())
     return makeError("cannot find libdevice, which the math functions need; "
                      "install CUDA 13.0 and set CUDA_HOME");

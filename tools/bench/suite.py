@@ -19,7 +19,7 @@ def read_rows() -> dict[str, Gemm | None]:
     with SUITE.open(newline="") as file:
         for row in csv.DictReader(file):
             plain = row["batch"] == "1" and row["epilogue"] == "none"
-            taken = plain and row["type"] in ("f16", "bf16") and row["group"] != "unaligned"
+            taken = plain and row["type"] in ("f16", "bf16") and int(row["k"]) % 8 == 0
             sizes = int(row["m"]), int(row["n"]), int(row["k"])
             rows[row["name"]] = Gemm(*sizes, row["type"], row["layout"]) if taken else None
     return rows

@@ -21,24 +21,28 @@ static cl::opt<std::string> output("o", cl::desc("Where to write"),
                                    cl::value_desc("file"), cl::init("-"),
                                    cl::cat(category));
 static cl::opt<std::string>
-    header("header", cl::desc("Where to write the C header (default: the output, "
-                              "ending in .h)"),
+    header("header",
+           cl::desc("Where to write the C header (default: the output, "
+                    "ending in .h)"),
            cl::value_desc("file"), cl::cat(category));
-static cl::opt<OutputKind> kind(
-    "emit", cl::desc("What to write (default: by the output's ending, or PTX)"),
-    cl::values(clEnumValN(OutputKind::Ptx, "ptx", "PTX assembly"),
-               clEnumValN(OutputKind::Cubin, "cubin", "GPU machine code"),
-               clEnumValN(OutputKind::Object, "object", "An object and a header"),
-               clEnumValN(OutputKind::Shared, "shared",
-                          "A shared library and a header")),
-    cl::cat(category));
-static cl::opt<std::string> chip("chip", cl::desc("The target (default: sm_90a)"),
+static cl::opt<OutputKind>
+    kind("emit",
+         cl::desc("What to write (default: by the output's ending, or PTX)"),
+         cl::values(clEnumValN(OutputKind::Ptx, "ptx", "PTX assembly"),
+                    clEnumValN(OutputKind::Cubin, "cubin", "GPU machine code"),
+                    clEnumValN(OutputKind::Object, "object",
+                               "An object and a header"),
+                    clEnumValN(OutputKind::Shared, "shared",
+                               "A shared library and a header")),
+         cl::cat(category));
+static cl::opt<std::string> chip("chip",
+                                 cl::desc("The target (default: sm_90a)"),
                                  cl::init(LoweringOptions().chip),
                                  cl::cat(category));
-static cl::opt<std::string>
-    schedule("schedule",
-             cl::desc("Schedule fields to pin, as in 'tile=128x256x64,stages=4'"),
-             cl::cat(category));
+static cl::opt<std::string> schedule(
+    "schedule",
+    cl::desc("Schedule fields to pin, as in 'tile=128x256x64,stages=4'"),
+    cl::cat(category));
 static cl::opt<bool>
     explain("explain",
             cl::desc("Print the schedule, the budgets and what ptxas reported"),
@@ -62,14 +66,14 @@ static CompileOptions getOptions() {
   options.lowering.explain = explain;
   options.lowering.waitLimitMs = waitLimitMs;
   options.ptxas = ptxas;
-  options.kind = kind.getNumOccurrences()
-                     ? kind
-                     : llvm::StringSwitch<OutputKind>(
-                           llvm::sys::path::extension(output))
-                           .Case(".cubin", OutputKind::Cubin)
-                           .Case(".o", OutputKind::Object)
-                           .Case(".so", OutputKind::Shared)
-                           .Default(OutputKind::Ptx);
+  options.kind =
+      kind.getNumOccurrences()
+          ? kind
+          : llvm::StringSwitch<OutputKind>(llvm::sys::path::extension(output))
+                .Case(".cubin", OutputKind::Cubin)
+                .Case(".o", OutputKind::Object)
+                .Case(".so", OutputKind::Shared)
+                .Default(OutputKind::Ptx);
   return options;
 }
 
@@ -107,10 +111,12 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "Heddle " HEDDLE_VERSION "\n"; });
-  cl::ParseCommandLineOptions(argc, argv, "Compiles MLIR GEMMs for NVIDIA GPUs\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Compiles MLIR GEMMs for NVIDIA GPUs\n");
 
   std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file = mlir::openInputFile(input, &problem);
+  std::unique_ptr<llvm::MemoryBuffer> file =
+      mlir::openInputFile(input, &problem);
   if (!file)
     return fail(problem);
   llvm::SourceMgr sources;

@@ -12,7 +12,8 @@ namespace heddle {
 /// The bytes that an addressable `type` covers, counted from its buffer's base.
 MemoryRegion getMemoryRegion(mlir::MemRefType type);
 
-/// The memref that `op` gives another view of, or null if it does no such thing.
+/// The memref that `op` gives another view of, or null if it does no such
+/// thing.
 mlir::Value getViewSource(mlir::Operation *op);
 
 /// The buffer that `memref` is a view of.

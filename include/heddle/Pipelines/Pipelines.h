@@ -22,7 +22,8 @@ struct LoweringOptions {
 void buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
                               const LoweringOptions &options);
 
-/// From linalg to the bufferized functions that `heddle-export-functions` takes.
+/// From linalg to the bufferized functions that `heddle-export-functions`
+/// takes.
 void buildBufferizePipeline(mlir::OpPassManager &passes,
                             const LoweringOptions &options);
 

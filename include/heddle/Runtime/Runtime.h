@@ -56,9 +56,10 @@ void heddleCheckPointer(const char *name, const void *first, int64_t offset);
 /// Checks that an output shares no memory with another array. The numbers are
 /// those of a MemoryRegion.
 void heddleCheckDisjoint(const char *name, const void *first, int64_t lines,
-                         int64_t pitch, int64_t lineBytes, const char *otherName,
-                         const void *otherFirst, int64_t otherLines,
-                         int64_t otherPitch, int64_t otherLineBytes);
+                         int64_t pitch, int64_t lineBytes,
+                         const char *otherName, const void *otherFirst,
+                         int64_t otherLines, int64_t otherPitch,
+                         int64_t otherLineBytes);
 
 /// Stream-ordered memory. What is not freed before is freed when the call ends.
 void *heddleAllocate(int64_t bytes);

@@ -59,7 +59,8 @@ static Value getPeerRank(IntBuilder &b, Kernel &kernel, ArrayRef<int64_t> axes,
 static Results lowerArrive(BarrierArriveOp op, BarrierArriveOpAdaptor adaptor,
                            Role &role, IntBuilder &b) {
   Kernel &kernel = role.kernel;
-  Value barrier = kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
+  Value barrier =
+      kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
   int64_t peers = 1;
   for (int64_t axis : op.getAcross())
     peers += kernel.getClusterBlocks(axis) - 1;

@@ -63,3 +63,13 @@ Value Role::getTensorMap(Value memref, const TensorMapBox &box) {
 Value heddle::electLane(IntBuilder &b) {
   return NVVM::ElectSyncOp::create(b, b.getI1Type(), /*membermask=*/Value());
 }
+
+void heddle::keepRolled(scf::ForOp loop) {
+  MLIRContext *context = loop.getContext();
+  auto unroll = LLVM::LoopUnrollAttr::get(
+      context, /*disable=*/BoolAttr::get(context, true), {}, {}, {}, {}, {},
+      {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, unroll, {}, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}));
+}

@@ -69,6 +69,9 @@ struct Role {
 /// Whether this is the one lane that the warp elects, the same every time.
 mlir::Value electLane(IntBuilder &b);
 
+/// Forbids LLVM and ptxas to unroll `loop`.
+void keepRolled(mlir::scf::ForOp loop);
+
 /// The mask of all lanes of a warp.
 inline mlir::Value getAllLanes(IntBuilder &b) { return b.i32(-1); }
 

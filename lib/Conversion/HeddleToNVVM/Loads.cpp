@@ -13,6 +13,9 @@
 using namespace heddle;
 using namespace mlir;
 
+/// Each unrolled box keeps its coordinates in the producer's few registers.
+constexpr int64_t kMaxUnrolledBoxes = 4;
+
 /// The highest box that lets `sharers` blocks load equally many, or else the
 /// highest one.
 static int64_t chooseBoxLines(TileType tile, int64_t sharers) {
@@ -50,7 +53,8 @@ static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
   int64_t boxesPerPanel = tile.getLines() / box.lines;
   int64_t boxes = boxesPerPanel * tile.getPanels();
   Value map = role.getTensorMap(op.getSource(), box);
-  Value barrier = kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
+  Value barrier =
+      kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
   Value mask = sharers > 1 ? getMulticastMask(b, kernel, axis) : Value();
 
   auto loadBox = [&](Value number) {
@@ -76,13 +80,16 @@ static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
   // Whoever loads the boxes, the whole tile arrives here.
   NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(tile.getDataBytes()));
   Value turn = mask ? kernel.getClusterPosition(b, axis) : b.i32(0);
-  for (int64_t first = 0; first < boxes; first += sharers) {
-    Value number = b.add(turn, first);
-    if (first + sharers <= boxes)
-      loadBox(number);
-    else
-      b.when(b.less(number, boxes), [&] { loadBox(number); });
+  if (boxes % sharers == 0 && boxes / sharers <= kMaxUnrolledBoxes) {
+    for (int64_t first = 0; first < boxes; first += sharers)
+      loadBox(b.add(turn, first));
+    return {};
   }
+  Value end = b.i32(boxes);
+  auto loop = scf::ForOp::create(b, turn, end, b.i32(sharers));
+  keepRolled(loop);
+  b.setInsertionPointToStart(loop.getBody());
+  loadBox(loop.getInductionVar());
   return {};
 }
 

@@ -42,9 +42,9 @@ static int64_t getEntryRegisters(Kernel &kernel) {
   int64_t largest = 0;
   for (RoleOp role : kernel.launch.getOps<RoleOp>())
     largest = std::max(largest, role.getRegistersAttr().getInt());
-  LaunchBounds bounds{
-      kernel.launch.getWarpgroups() * kernel.chip.warpgroupSize(),
-      kernel.launch.getMinBlocks(), std::nullopt};
+  LaunchBounds bounds{kernel.launch.getWarpgroups() *
+                          kernel.chip.warpgroupSize(),
+                      kernel.launch.getMinBlocks(), std::nullopt};
   return getEntryRegisters(kernel.chip, bounds, largest);
 }
 
@@ -134,8 +134,9 @@ static void setLaunchBounds(Kernel &kernel) {
   Operation *function = kernel.function;
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
   function->setAttr(NVVMDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  function->setAttr(NVVMDialect::getReqntidAttrName(),
-                    alongX(launch.getWarpgroups() * kernel.chip.warpgroupSize()));
+  function->setAttr(
+      NVVMDialect::getReqntidAttrName(),
+      alongX(launch.getWarpgroups() * kernel.chip.warpgroupSize()));
   function->setAttr(NVVMDialect::getMinctasmAttrName(),
                     b.getI32IntegerAttr(int32_t(launch.getMinBlocks())));
   if (launch.getClusterSize() > 1)
@@ -148,9 +149,9 @@ static void setLaunchBounds(Kernel &kernel) {
 static void declareParameters(IntBuilder &b, Kernel &kernel) {
   LLVM::LLVMFuncOp function = kernel.function;
   Block &entry = function.getBody().front();
-  function.setFunctionType(LLVM::LLVMFunctionType::get(
-      LLVM::LLVMVoidType::get(b.getContext()),
-      llvm::to_vector(entry.getArgumentTypes())));
+  function.setFunctionType(
+      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()),
+                                  llvm::to_vector(entry.getArgumentTypes())));
   for (auto [index, parameter] : llvm::enumerate(kernel.getParameters())) {
     if (!parameter.box)
       continue;
@@ -161,7 +162,8 @@ static void declareParameters(IntBuilder &b, Kernel &kernel) {
     function.setArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName(),
                         b.getUnitAttr());
     NVVM::PrefetchOp::create(b, /*cacheLevel=*/nullptr,
-                             /*evictPriority=*/nullptr, entry.getArgument(index),
+                             /*evictPriority=*/nullptr,
+                             entry.getArgument(index),
                              /*predicate=*/Value(), /*tensormap=*/true);
   }
 }

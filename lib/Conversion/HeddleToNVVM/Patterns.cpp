@@ -54,6 +54,13 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   if (failed(checkArrayUses(role.op)))
     return failure();
 
+  // When ptxas unrolls such a loop, it may copy an accumulator that is in
+  // flight, and then serializes every MMA because of its own copy.
+  role.op.walk([](MmaOp mma) {
+    if (auto loop = mma->getParentOfType<scf::ForOp>())
+      keepRolled(loop);
+  });
+
   MLIRContext *context = role.op.getContext();
   TypeConverter types;
   types.addConversion([](Type type) { return type; });

@@ -3,6 +3,7 @@
 // Each warp stores its own 16 rows, so warps never wait for each other. It runs
 // the epilogue on a strip of columns, writes the results to a swizzled staging
 // buffer, and hands that to the copy engine, which also clips at the edges.
+// Where the engine cannot write an output, the warp empties the buffer itself.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,12 +36,15 @@ public:
   void run();
 
 private:
+  Value getElement(Value array, Position at);
   Pair loadPair(Value input, Position at);
   SmallVector<Strip> computeStrip(int64_t slab, int64_t first, int64_t columns,
                                   Position origin);
   Value takeStagingBuffer();
   Value getStaged(Value buffer, int64_t width, Value row, Value byte);
   void stage(ArrayRef<Pair> pairs, Value buffer, int64_t width);
+  void storeInBulk(Value output, Value buffer, int64_t width, Position origin);
+  void storeByLanes(Value output, Value buffer, int64_t width, Position origin);
   void storeStrip(Value output, ArrayRef<Pair> pairs, Position origin);
 
   StoreOp op;
@@ -53,50 +57,60 @@ private:
 } // namespace
 
 static Value pack(IntBuilder &b, const Pair &pair) {
-  Value vector = LLVM::PoisonOp::create(b, VectorType::get(2, pair[0].getType()));
+  Value vector =
+      LLVM::PoisonOp::create(b, VectorType::get(2, pair[0].getType()));
   for (int i : {0, 1})
     vector = LLVM::InsertElementOp::create(b, vector, pair[i], b.i32(i));
   return vector;
 }
 
+/// The address of an element in the window's last two dimensions.
+Value StoreLowering::getElement(Value array, Position at) {
+  auto arrayType = cast<MemRefType>(array.getType());
+  SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
+  for (auto [index, size] : llvm::zip(indices, arrayType.getShape()))
+    index = b.min(index, size - 1);
+  indices.append({at.row, at.column});
+  Value pointer = role.getPointer(array);
+  for (auto [index, stride] :
+       llvm::zip_equal(indices, arrayType.getStridesAndOffset().first)) {
+    Value wide = b.widen(index);
+    Value bytes = arith::MulIOp::create(
+        b, wide, b.i64(stride * getElementBytes(arrayType)));
+    pointer = LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
+                                  bytes);
+  }
+  return pointer;
+}
+
 /// Positions past the edge read the last element instead, which takes no
-/// branch. The copy engine drops what comes of them.
+/// branch. What comes of them is never stored.
 Pair StoreLowering::loadPair(Value input, Position at) {
   auto array = dyn_cast<MemRefType>(input.getType());
   if (!array)
     return {input, input};
   auto [strides, offset] = array.getStridesAndOffset();
-  int64_t last = array.getRank() - 1;
   Type element = array.getElementType();
   int64_t bytes = getElementBytes(element);
-
-  auto advance = [&, &strides = strides](Value pointer, int64_t dim, Value index,
-                                         int64_t width) -> Value {
-    Value clamped = b.min(index, array.getDimSize(dim) - width);
-    Value distance = arith::MulIOp::create(b, b.widen(clamped),
-                                           b.i64(strides[dim] * bytes));
-    return LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
-                               distance);
-  };
-  Value row = role.getPointer(input);
-  for (int64_t dim = 0; dim < last; ++dim)
-    row = advance(row, dim, dim == last - 1 ? at.row : adaptor.getIndices()[dim],
-                  1);
+  int64_t columns = array.getShape().back();
+  Value row = b.min(at.row, array.getDimSize(array.getRank() - 2) - 1);
 
   auto isEven = [](int64_t number) { return number % 2 == 0; };
   Pair pair;
-  if (strides[last] == 1 && element.getIntOrFloatBitWidth() == 8 * bytes &&
-      isEven(offset) && isEven(array.getDimSize(last)) &&
+  if (strides.back() == 1 && element.getIntOrFloatBitWidth() == 8 * bytes &&
+      isEven(offset) && isEven(columns) &&
       llvm::all_of(ArrayRef(strides).drop_back(), isEven)) {
-    Value both = LLVM::LoadOp::create(b, VectorType::get(2, element),
-                                      advance(row, last, at.column, 2), 2 * bytes);
+    Value both = LLVM::LoadOp::create(
+        b, VectorType::get(2, element),
+        getElement(input, {row, b.min(at.column, columns - 2)}), 2 * bytes);
     for (int i : {0, 1})
       pair[i] = LLVM::ExtractElementOp::create(b, both, b.i32(i));
     return pair;
   }
   for (int i : {0, 1})
-    pair[i] = LLVM::LoadOp::create(b, element,
-                                   advance(row, last, b.add(at.column, i), 1));
+    pair[i] = LLVM::LoadOp::create(
+        b, element,
+        getElement(input, {row, b.min(b.add(at.column, i), columns - 1)}));
   return pair;
 }
 
@@ -116,7 +130,8 @@ SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
         Pair &sums = arguments.emplace_back();
         for (int i : {0, 1})
           sums[i] = LLVM::ExtractValueOp::create(
-              b, fragments, ArrayRef{slab, getPairRegister(first + at, half) + i});
+              b, fragments,
+              ArrayRef{slab, getPairRegister(first + at, half) + i});
       }
       for (Value input : op.getInputs())
         arguments.push_back(
@@ -147,10 +162,11 @@ Value StoreLowering::takeStagingBuffer() {
   NVVM::SyncWarpOp::create(b, getAllLanes(b));
   Value index = memref::LoadOp::create(b, role.nextStagingBuffer);
   Value next = b.add(index, 1);
-  memref::StoreOp::create(b, b.select(b.equal(next, staging.getBuffers()), 0, next),
-                          role.nextStagingBuffer);
-  return b.mad(b.mad(role.warp, staging.getBuffers(), index), kStagingBufferBytes,
-               staging.getOffset());
+  memref::StoreOp::create(
+      b, b.select(b.equal(next, staging.getBuffers()), 0, next),
+      role.nextStagingBuffer);
+  return b.mad(b.mad(role.warp, staging.getBuffers(), index),
+               kStagingBufferBytes, staging.getOffset());
 }
 
 /// The address of `byte` of `row` in a buffer whose rows are `width` bytes.
@@ -159,7 +175,8 @@ Value StoreLowering::getStaged(Value buffer, int64_t width, Value row,
   // A swizzle flips address bits 4 and up by bits 7 and up.
   Value start = b.mul(row, width);
   Value flips = b.mask(b.shr(start, 3), width - kCopyGranule);
-  return role.kernel.getShared(b, b.add(buffer, b.add(start, b.flip(byte, flips))));
+  return role.kernel.getShared(
+      b, b.add(buffer, b.add(start, b.flip(byte, flips))));
 }
 
 void StoreLowering::stage(ArrayRef<Pair> pairs, Value buffer, int64_t width) {
@@ -177,15 +194,71 @@ void StoreLowering::stage(ArrayRef<Pair> pairs, Value buffer, int64_t width) {
   for (size_t first = 0; first < pairs.size(); first += 4) {
     SmallVector<Value> blocks;
     for (const Pair &pair : pairs.drop_front(first).take_front(4))
-      blocks.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pack(b, pair)));
+      blocks.push_back(
+          LLVM::BitcastOp::create(b, b.getI32Type(), pack(b, pair)));
     Value row = b.rem(role.lane, kStagingRows);
-    Value byte = b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)),
-                       kCopyGranule);
+    Value byte =
+        b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)),
+              kCopyGranule);
     NVVM::StMatrixOp::create(
         b, getStaged(buffer, width, row, byte), blocks, NVVM::MMALayout::row,
         NVVM::LdStMatrixShapeAttr::get(b.getContext(), 8, 8),
         NVVM::LdStMatrixEltType::B16);
   }
+}
+
+void StoreLowering::storeInBulk(Value output, Value buffer, int64_t width,
+                                Position origin) {
+  NVVM::FenceProxyOp::create(
+      b, NVVM::ProxyKind::async_shared,
+      NVVM::SharedSpaceAttr::get(b.getContext(),
+                                 NVVM::SharedSpace::shared_cta));
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+
+  SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), Major::Row);
+  at[0] = origin.column;
+  at[1] = origin.row;
+  Value map = role.getTensorMap(output, {Major::Row, kStagingRows, width});
+  b.when(electLane(b), [&] {
+    NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
+        b, map, role.kernel.getShared(b, buffer), at, /*l2CacheHint=*/Value(),
+        NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
+    NVVM::CpAsyncBulkCommitGroupOp::create(b);
+  });
+}
+
+void StoreLowering::storeByLanes(Value output, Value buffer, int64_t width,
+                                 Position origin) {
+  // An empty group keeps the count of groups in step with the buffers.
+  NVVM::CpAsyncBulkCommitGroupOp::create(b);
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+
+  auto array = cast<MemRefType>(output.getType());
+  int64_t bytes = getElementBytes(array);
+  int64_t columns = width / bytes;
+  Value zero = b.i32(0);
+  Value end = b.i32(kStagingRows * columns);
+  auto loop =
+      scf::ForOp::create(b, zero, end, b.i32(role.kernel.chip.warpSize));
+  keepRolled(loop);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+
+  Value index = b.add(loop.getInductionVar(), role.lane);
+  Position within{b.div(index, columns), b.rem(index, columns)};
+  Position at{b.add(origin.row, within.row),
+              b.add(origin.column, within.column)};
+  SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
+  indices.append({at.row, at.column});
+  Value inside = arith::ConstantIntOp::create(b, 1, 1);
+  for (auto [position, size] : llvm::zip_equal(indices, array.getShape()))
+    inside = b.mask(inside, b.less(position, size));
+  b.when(inside, [&] {
+    Value element = LLVM::LoadOp::create(
+        b, array.getElementType(),
+        getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
+    LLVM::StoreOp::create(b, element, getElement(output, at));
+  });
 }
 
 /// Stores `pairs` at `origin`, in the widest boxes that the swizzles allow.
@@ -195,25 +268,15 @@ void StoreLowering::storeStrip(Value output, ArrayRef<Pair> pairs,
   // Two pairs, an upper and a lower one, stand for eight columns.
   int64_t bytesPerPair = kWgmmaColumnStep / 2 * bytes;
   while (!pairs.empty()) {
-    int64_t width = std::min<int64_t>(
-        kMaxSwizzleBytes, int64_t(llvm::bit_floor(pairs.size())) * bytesPerPair);
+    int64_t width = std::min<int64_t>(kMaxSwizzleBytes,
+                                      int64_t(llvm::bit_floor(pairs.size())) *
+                                          bytesPerPair);
     Value buffer = takeStagingBuffer();
     stage(pairs.take_front(width / bytesPerPair), buffer, width);
-    NVVM::FenceProxyOp::create(
-        b, NVVM::ProxyKind::async_shared,
-        NVVM::SharedSpaceAttr::get(b.getContext(), NVVM::SharedSpace::shared_cta));
-    NVVM::SyncWarpOp::create(b, getAllLanes(b));
-
-    SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), Major::Row);
-    at[0] = origin.column;
-    at[1] = origin.row;
-    Value map = role.getTensorMap(output, {Major::Row, kStagingRows, width});
-    b.when(electLane(b), [&] {
-      NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
-          b, map, role.kernel.getShared(b, buffer), at, /*l2CacheHint=*/Value(),
-          NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
-      NVVM::CpAsyncBulkCommitGroupOp::create(b);
-    });
+    if (isBulkStorable(cast<MemRefType>(output.getType())))
+      storeInBulk(output, buffer, width, origin);
+    else
+      storeByLanes(output, buffer, width, origin);
     pairs = pairs.drop_front(width / bytesPerPair);
     origin.column = b.add(origin.column, width / bytes);
   }
@@ -230,9 +293,9 @@ void StoreLowering::run() {
   Value warp = b.rem(role.warp, role.kernel.chip.warpsPerWarpgroup);
   Value row = b.mad(warp, kStagingRows, b.add(window[0], part.row));
   Value column = b.add(window[1], part.column);
-  for (int64_t slab = 0; slab < getSlabs(type); ++slab)
-    for (int64_t first = 0; first < type.getPartColumns();
-         first += stripColumns) {
+  // Slabs share the inputs' column offsets, which this order keeps short-lived.
+  for (int64_t first = 0; first < type.getPartColumns(); first += stripColumns)
+    for (int64_t slab = 0; slab < getSlabs(type); ++slab) {
       Position origin{b.add(row, slab * kWgmmaRows), b.add(column, first)};
       SmallVector<Strip> strips = computeStrip(
           slab, first, std::min(stripColumns, type.getPartColumns() - first),

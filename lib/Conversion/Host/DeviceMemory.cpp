@@ -23,7 +23,8 @@ Value heddle::buildMemRef(ImplicitLocOpBuilder &b, MemRefType type,
   auto descriptor =
       MemRefDescriptor::poison(b, b.getLoc(), types.convertType(type));
   if (base.getType() != descriptor.getElementPtrType())
-    base = LLVM::AddrSpaceCastOp::create(b, descriptor.getElementPtrType(), base);
+    base =
+        LLVM::AddrSpaceCastOp::create(b, descriptor.getElementPtrType(), base);
   descriptor.setAllocatedPtr(b, b.getLoc(), base);
   descriptor.setAlignedPtr(b, b.getLoc(), base);
   // Only an empty array has unknown strides here, and they do not matter.
@@ -44,8 +45,8 @@ void heddle::appendResultArguments(func::FuncOp function) {
     function.getBody().addArgument(type, function.getLoc());
   function.removeResAttrsAttr();
   function.removeArgAttrsAttr();
-  function.setType(FunctionType::get(function.getContext(),
-                                     function.getBody().getArgumentTypes(), {}));
+  function.setType(FunctionType::get(
+      function.getContext(), function.getBody().getArgumentTypes(), {}));
 
   bool straight = function.getBody().hasOneBlock();
   function.walk([&](func::ReturnOp exit) {
@@ -96,8 +97,9 @@ static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
         Value memref = allocation.getMemref();
         if (op->getNumResults() != 1 || !isContiguous(memref))
           return false;
-        Value base = runtime.call(b, "heddleAllocate", getI64(b, getSpan(memref)),
-                                  LLVM::LLVMPointerType::get(b.getContext()));
+        Value base =
+            runtime.call(b, "heddleAllocate", getI64(b, getSpan(memref)),
+                         LLVM::LLVMPointerType::get(b.getContext()));
         memref.replaceAllUsesWith(buildMemRef(b, allocation.getType(), base));
         return true;
       })
@@ -111,10 +113,11 @@ static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
         if (!isContiguous(copy.getSource()) || !isContiguous(copy.getTarget()))
           return false;
         auto type = cast<MemRefType>(copy.getSource().getType());
-        runtime.call(b, "heddleCopy",
-                     {getFirstElement(b, copy.getTarget()),
-                      getFirstElement(b, copy.getSource()),
-                      getI64(b, type.getNumElements() * getElementBytes(type))});
+        runtime.call(
+            b, "heddleCopy",
+            {getFirstElement(b, copy.getTarget()),
+             getFirstElement(b, copy.getSource()),
+             getI64(b, type.getNumElements() * getElementBytes(type))});
         return true;
       })
       .Case([&](cf::AssertOp assertion) {

@@ -68,7 +68,8 @@ static Access getAccess(Value memref) {
     else if (auto role = dyn_cast<RoleOp>(user))
       here = getAccess(role.getBody()->getArgument(use.getOperandNumber()));
     else if (auto store = dyn_cast<StoreOp>(user))
-      here = llvm::is_contained(store.getOutputs(), memref) ? here : Access::Read;
+      here =
+          llvm::is_contained(store.getOutputs(), memref) ? here : Access::Read;
     else if (isa<gpu::LaunchFuncOp>(user))
       here = Access::Unknown;
     else if (isa<CopyOp, BulkLoadOp, memref::DimOp>(user) ||
@@ -145,9 +146,9 @@ static void checkArrays(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   for (size_t i = 0; i < arrays.size(); ++i)
     for (size_t j = 0; j < arrays.size(); ++j)
       if (isWritten(i) && (isWritten(j) ? j < i : j != i))
-        runtime.call(b, "heddleCheckDisjoint",
-                     llvm::to_vector(llvm::concat<Value>(described[i],
-                                                         described[j])));
+        runtime.call(
+            b, "heddleCheckDisjoint",
+            llvm::to_vector(llvm::concat<Value>(described[i], described[j])));
 }
 
 static Value convertScalar(ImplicitLocOpBuilder &b, Value value, Type type) {
@@ -174,8 +175,8 @@ static func::FuncOp buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee,
                         ? pointer
                         : getCScalarType(parameter.type));
   types.push_back(pointer);
-  auto entry =
-      func::FuncOp::create(b, signature.symbol, b.getFunctionType(types, status));
+  auto entry = func::FuncOp::create(b, signature.symbol,
+                                    b.getFunctionType(types, status));
   b.setInsertionPointToStart(entry.addEntryBlock());
 
   runtime.call(b, "heddleBeginCall", entry.getArguments().back());
@@ -191,7 +192,8 @@ static func::FuncOp buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee,
     MemoryRegion region = getMemoryRegion(type);
     if (region.lines > 0)
       arrays.push_back({&parameter, value, region});
-    arguments.push_back(buildMemRef(b, type, addBytes(b, value, -region.start)));
+    arguments.push_back(
+        buildMemRef(b, type, addBytes(b, value, -region.start)));
   }
   checkArrays(runtime, b, arrays);
   // After a failed check, the runtime skips all that the function asks of it.
@@ -202,7 +204,7 @@ static func::FuncOp buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee,
 
 /// Moves `function` out of the way of the entry points' names.
 static LogicalResult hide(SymbolTable &symbols, func::FuncOp function) {
-  std::string name = ("heddle.body." + function.getName()).str();
+  std::string name = (function.getName() + ".body").str();
   function.setPrivate();
   return symbols.rename(function, name);
 }

@@ -19,7 +19,8 @@ Value RuntimeCalls::call(ImplicitLocOpBuilder &b, StringRef name,
   // If the module has another symbol of this name, the verifier will say so.
   if (!symbols.lookup(name)) {
     OpBuilder detached(b.getContext());
-    symbols.insert(LLVM::LLVMFuncOp::create(detached, module.getLoc(), name, type));
+    symbols.insert(
+        LLVM::LLVMFuncOp::create(detached, module.getLoc(), name, type));
   }
   return LLVM::CallOp::create(b, type, name, arguments).getResult();
 }

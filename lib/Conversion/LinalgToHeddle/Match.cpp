@@ -163,21 +163,16 @@ static void matchBufferTruncation(GemmMatch &match) {
     match.wideResult = nullptr;
 }
 
-/// Finds the order in which all results can be stored.
+/// Finds the order in which the results are stored best.
 static llvm::Error matchResultOrder(GemmMatch &match) {
-  std::optional<Major> major;
-  for (Value result : {match.narrowResult, match.wideResult}) {
+  for (Value result : {match.wideResult, match.narrowResult}) {
     if (!result)
       continue;
     MemRefType type = getBufferType(result);
-    if (!major)
-      major = llvm::expectedToOptional(getCopyableMajor(type));
-    if (llvm::Error error = describe("the result", result,
-                                     major ? checkCopyable(type, *major)
-                                           : getCopyableMajor(type).takeError()))
+    if (llvm::Error error = describe("the result", result, checkWritable(type)))
       return error;
+    match.resultTransposed = getNearestMajor(type) == Major::Column;
   }
-  match.resultTransposed = major == Major::Column;
   return llvm::Error::success();
 }
 
@@ -215,8 +210,8 @@ llvm::Expected<GemmMatch> heddle::matchGemm(linalg::MatmulOp matmul,
     return makeError("{0} has no wgmma instruction; use sm_90a", chip.name);
   if (llvm::Error error = checkTypes(matmul))
     return error;
-  for (auto [name, operand] : llvm::zip_equal(ArrayRef<StringRef>{"A", "B", "C"},
-                                              matmul->getOperands()))
+  for (auto [name, operand] : llvm::zip_equal(
+           ArrayRef<StringRef>{"A", "B", "C"}, matmul->getOperands()))
     if (llvm::Error error =
             describe(name, operand, checkAddressable(getBufferType(operand))))
       return error;

@@ -47,6 +47,9 @@ LogicalResult StoreOp::verify() {
                          "it through 'heddle.mma_wait'");
 
   auto output = cast<MemRefType>(getOutputs().front().getType());
+  if (output.getRank() < 2)
+    return emitOpError() << "expected outputs of rank 2 or more, found "
+                         << output;
   if (int64_t(getIndices().size()) != output.getRank())
     return emitOpError() << "expected " << output.getRank()
                          << " indices, found " << getIndices().size();

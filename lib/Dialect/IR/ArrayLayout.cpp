@@ -94,20 +94,39 @@ llvm::Expected<Major> heddle::getCopyableMajor(MemRefType type) {
       return major;
   if (llvm::Error error = checkAddressable(type))
     return error;
-  // Explain it for the order that the array comes closest to.
-  SmallVector<int64_t> strides = type.getStridesAndOffset().first;
-  bool columns = strides.size() >= 2 && strides.back() != 1 &&
-                 strides[strides.size() - 2] == 1;
-  return checkCopyable(type, columns ? Major::Column : Major::Row);
+  return checkCopyable(type, getNearestMajor(type));
 }
 
-MemRefType heddle::getTransposed(MemRefType type) {
-  auto [strides, offset] = type.getStridesAndOffset();
-  SmallVector<int64_t> shape(type.getShape());
-  std::swap(shape.back(), shape[shape.size() - 2]);
-  std::swap(strides.back(), strides[strides.size() - 2]);
-  return MemRefType::get(
-      shape, type.getElementType(),
-      StridedLayoutAttr::get(type.getContext(), offset, strides),
-      type.getMemorySpace());
+Major heddle::getNearestMajor(MemRefType type) {
+  if (type.getRank() < 2)
+    return Major::Row;
+  SmallVector<int64_t> strides = type.getStridesAndOffset().first;
+  int64_t last = type.getRank() - 1;
+  bool rowsWork = strides[last] == 1 && type.getDimSize(last) > 1;
+  return !rowsWork && strides[last - 1] == 1 ? Major::Column : Major::Row;
+}
+
+llvm::Error heddle::checkWritable(MemRefType type) {
+  if (llvm::Error error = checkAddressable(type))
+    return error;
+  if (llvm::is_contained(type.getShape(), 0))
+    return llvm::Error::success();
+  SmallVector<std::pair<int64_t, int64_t>> dims;
+  for (auto [stride, size] :
+       llvm::zip_equal(type.getStridesAndOffset().first, type.getShape()))
+    if (size > 1)
+      dims.emplace_back(stride, size);
+  llvm::sort(dims);
+  int64_t span = 1;
+  for (auto [stride, size] : dims) {
+    if (stride < span)
+      return makeError("has elements that may overlap");
+    span += (size - 1) * stride;
+  }
+  return llvm::Error::success();
+}
+
+bool heddle::isBulkStorable(MemRefType type) {
+  return !llvm::errorToBool(checkCopyable(type, Major::Row)) &&
+         type.getShape().back() * getElementBytes(type) % kCopyGranule == 0;
 }

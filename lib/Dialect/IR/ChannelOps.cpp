@@ -46,8 +46,8 @@ int64_t ChannelOp::getTileOffset(size_t index) {
   int64_t offset = 0;
   for (size_t before = 0; before < index; ++before) {
     TileType tile = getTileType(before);
-    offset += getTileBytes(tile.getRows(), tile.getColumns(),
-                           tile.getElementBytes());
+    offset +=
+        getTileBytes(tile.getRows(), tile.getColumns(), tile.getElementBytes());
   }
   return offset;
 }

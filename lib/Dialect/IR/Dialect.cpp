@@ -62,8 +62,9 @@ void HeddleDialect::initialize() {
   addInterfaces<Inliner, Bytecode>();
 }
 
-LogicalResult HeddleDialect::verifyOperationAttribute(Operation *op,
-                                                      NamedAttribute attribute) {
+LogicalResult
+HeddleDialect::verifyOperationAttribute(Operation *op,
+                                        NamedAttribute attribute) {
   if (attribute.getName() != kScheduleAttrName)
     return op->emitError() << "unknown attribute " << attribute.getName()
                            << "; did you mean \"" << kScheduleAttrName << "\"?";

@@ -10,8 +10,8 @@ using namespace mlir;
 static LogicalResult verifyFactor(GemmOp op, StringRef what, Value factor) {
   auto type = cast<MemRefType>(factor.getType());
   if (type.getRank() != 2)
-    return op.emitOpError() << "expected " << what << " to be a matrix, found "
-                            << type;
+    return op.emitOpError()
+           << "expected " << what << " to be a matrix, found " << type;
   if (llvm::is_contained(op.getOutputs(), factor))
     return op.emitOpError() << what << " is also an output";
   return reportArrayError(op, what, getCopyableMajor(type).takeError());

@@ -16,7 +16,8 @@ static ParseResult parseTwoSizes(AsmParser &parser, int64_t &rows,
   if (parser.parseDimensionList(dims, /*allowDynamic=*/false, withTrailingX))
     return failure();
   if (dims.size() != 2)
-    return parser.emitError(location, "expected 2 sizes, found ") << dims.size();
+    return parser.emitError(location, "expected 2 sizes, found ")
+           << dims.size();
   rows = dims[0];
   columns = dims[1];
   return success();

@@ -55,7 +55,7 @@ LogicalResult heddle::verifyEpilogueArrays(Operation *op, ValueRange inputs,
   for (auto [index, output] : llvm::enumerate(outputs)) {
     auto type = cast<MemRefType>(output.getType());
     std::string what = "output " + std::to_string(index);
-    if (failed(reportArrayError(op, what, checkCopyable(type, Major::Row))) ||
+    if (failed(reportArrayError(op, what, checkWritable(type))) ||
         failed(verifyShape(op, what, type, shape)))
       return failure();
     if (!llvm::is_contained({16U, 32U}, type.getElementTypeBitWidth()))
@@ -81,9 +81,8 @@ LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, size_t sums,
   SmallVector<Type> arguments(sums, Float32Type::get(op->getContext()));
   arguments.append(getElementTypes(inputs));
   if (!llvm::equal(body.getArgumentTypes(), arguments))
-    return op->emitOpError()
-           << "expected the epilogue to take (" << arguments << "), found ("
-           << body.getArgumentTypes() << ")";
+    return op->emitOpError() << "expected the epilogue to take (" << arguments
+                             << "), found (" << body.getArgumentTypes() << ")";
 
   auto yield = dyn_cast<YieldOp>(body.back());
   if (!yield)
@@ -96,7 +95,8 @@ LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, size_t sums,
   // It also runs on the elements past the edge that are then dropped.
   for (Operation &nested : body)
     if (!isMemoryEffectFree(&nested))
-      return nested.emitOpError("has side effects, so cannot be in an epilogue");
+      return nested.emitOpError(
+          "has side effects, so cannot be in an epilogue");
   return success();
 }
 

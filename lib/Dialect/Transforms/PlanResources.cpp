@@ -17,9 +17,9 @@ using namespace mlir;
 /// The registers per thread that `value` takes if it is an accumulator.
 static int64_t getAccumulatorRegisters(const Chip &chip, Value value) {
   auto type = dyn_cast<AccumulatorType>(value.getType());
-  return type ? type.getPartRows() * type.getPartColumns() /
-                    chip.warpgroupSize()
-              : 0;
+  return type
+             ? type.getPartRows() * type.getPartColumns() / chip.warpgroupSize()
+             : 0;
 }
 
 /// The most accumulator registers that are live after any op of `block`, while
@@ -57,11 +57,12 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
                                     chip.warpgroupSize());
     });
     role.walk([&](StoreOp store) {
-      inputs = std::max<int64_t>(
-          inputs,
-          llvm::count_if(store.getInputs().getTypes(), llvm::IsaPred<MemRefType>));
+      inputs =
+          std::max<int64_t>(inputs, llvm::count_if(store.getInputs().getTypes(),
+                                                   llvm::IsaPred<MemRefType>));
     });
-    int64_t peak = getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);
+    int64_t peak =
+        getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);
     demand = getMmaDemand(warpgroups, peak, widest, inputs);
   }
   demand.pinned = role.getRegisters();
@@ -93,15 +94,20 @@ static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
 }
 
 static int64_t getStoringWarps(const Chip &chip, RoleOp role) {
-  bool stores =
-      role.walk([](StoreOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  bool stores = role.walk([](StoreOp) { return WalkResult::interrupt(); })
+                    .wasInterrupted();
   return stores ? int64_t(role.getWarpgroups()) * chip.warpsPerWarpgroup : 0;
 }
 
 static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
                                         bool explain) {
-  if (!launch.getOps<BarriersOp>().empty())
-    return launch.emitOpError("cannot be planned once its channels are lowered");
+  // Once channels are lowered, their offsets are part of the code.
+  if (!launch.getOps<BarriersOp>().empty()) {
+    if (launch.getSharedBytes() && launch.getOps<ChannelOp>().empty())
+      return success();
+    return launch.emitOpError("has barriers, so its shared memory must be laid "
+                              "out already, with no channels left");
+  }
   SmallVector<RingDemand> rings;
   for (ChannelOp channel : launch.getOps<ChannelOp>())
     rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes()});

@@ -51,10 +51,9 @@ private:
   void buildConsumer();
 
   AccumulatorType getAccumulatorType() {
-    return AccumulatorType::get(b.getContext(), schedule.tile.m,
-                                schedule.tile.n, b.getF32Type(),
-                                MmaFamily::Wgmma, schedule.consumers.m,
-                                schedule.consumers.n);
+    return AccumulatorType::get(
+        b.getContext(), schedule.tile.m, schedule.tile.n, b.getF32Type(),
+        MmaFamily::Wgmma, schedule.consumers.m, schedule.consumers.n);
   }
 
   IntBuilder b;
@@ -146,7 +145,8 @@ void Specializer::buildProducer() {
     b.setInsertionPointToStart(loop.getBody());
     Value k = loop.getInductionVar();
     Value slot = AcquireOp::create(b, ring.getSymName());
-    // Blocks side by side need the same rows, and stacked ones the same columns.
+    // Blocks side by side need the same rows, and stacked ones the same
+    // columns.
     CopyOp::create(b, body.getArgument(0), ValueRange{row, k}, slot, 0,
                    along(1));
     for (BlockArgument rhs : body.getArguments().drop_front())
@@ -230,7 +230,9 @@ void Specializer::buildConsumer() {
 
 LaunchOp Specializer::build() {
   auto function = gemm->getParentOfType<FunctionOpInterface>();
-  std::string name = (function ? function.getName() : "gemm").str() + "_kernel";
+  // What follows a dot only tells versions of a function apart.
+  StringRef stem = function ? function.getName().split('.').first : "gemm";
+  std::string name = (stem + "_kernel").str();
   Value clusters = arith::ConstantIndexOp::create(b, tiles.size());
   launch = LaunchOp::create(
       b, name, clusters, /*persistent=*/true,

@@ -32,7 +32,8 @@ ScheduleAttr heddle::parseScheduleOption(Operation *op, StringRef text) {
   }
   auto schedule = dyn_cast_if_present<ScheduleAttr>(attribute);
   if (!schedule)
-    emitError(op->getLoc()) << "cannot read the schedule '" << text << "': "
-                            << (attribute ? "it is another attribute" : reason);
+    emitError(op->getLoc())
+        << "cannot read the schedule '" << text
+        << "': " << (attribute ? "it is another attribute" : reason);
   return schedule;
 }

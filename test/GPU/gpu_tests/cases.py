@@ -42,6 +42,11 @@ def shapes() -> Iterator[Case]:
         for narrow in (False, True):
             gemm = Gemm(77, 133, 45, "f16", layout, narrow, initial, memrefs=True, padding=3)
             yield Case(f"padded_{layout}_{'narrow' if narrow else 'wide'}", gemm)
+    for layout, narrow in itertools.product(("nt", "ntt"), (False, True)):
+        gemm = Gemm(301, 523, 72, layout=layout, narrow=narrow, initial="array")
+        yield Case(f"odd_result_{layout}_{'narrow' if narrow else 'wide'}", gemm, BIG_TILE)
+    # Rows that suit the copy engine in f32, but not in the narrow type.
+    yield Case("mixed_stores", Gemm(301, 268, 72, initial="array", memrefs=True), BIG_TILE)
     yield Case("edge_cuts_fragment", Gemm(1752, 4720, 584))
     yield Case("large_over_2_31_elements", Gemm(65544, 32776, 16))
     yield Case("large_over_2_31_read", Gemm(65544, 32776, 8, narrow=False, initial="array"))

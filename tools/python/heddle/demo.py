@@ -81,7 +81,8 @@ def run(linear: EntryPoint) -> bool:
     linear(*pointers, None)
     y = gpu.download(pointers[2], 2 * m * n)
 
-    found, expected = [], []
+    found: list[float] = []
+    expected = []
     for row, column in ((rng.randrange(m), rng.randrange(n)) for _ in range(SAMPLES)):
         pairs = zip(read_bf16(x, row * k, k), read_bf16(w, column * k, k), strict=True)
         expected.append(math.fsum(a * b for a, b in pairs))

@@ -58,7 +58,7 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
   let description = [{
     The epilogue is that of `heddle.gemm`, on the window of the inputs and
     outputs that starts at `indices`. Elements outside the outputs are dropped.
-    The window must start on a multiple of 16 bytes in each output.
+    The window's first column must be a multiple of 8.
   }];
   let arguments = (ins
     Variadic<Heddle_AccumulatorType>:$accumulators,

@@ -23,8 +23,15 @@ llvm::Error checkCopyable(mlir::MemRefType type, Major major);
 /// The order in which `type` is copyable.
 llvm::Expected<Major> getCopyableMajor(mlir::MemRefType type);
 
-/// `type` with its last two dimensions swapped, over the same memory.
-mlir::MemRefType getTransposed(mlir::MemRefType type);
+/// Checks that `type` is addressable and that no two elements share a place.
+llvm::Error checkWritable(mlir::MemRefType type);
+
+/// Whether the copy engine can write `type`. At the end of a row it writes a
+/// whole 16-byte piece, even past the last element.
+bool isBulkStorable(mlir::MemRefType type);
+
+/// The order that the strides of an addressable `type` come closest to.
+Major getNearestMajor(mlir::MemRefType type);
 
 } // namespace heddle
 

@@ -15,9 +15,9 @@ def Heddle_GemmOp : Heddle_Op<"gemm",
     the element of each output.
 
     Layouts live in the memref types: a transposed operand is a view with
-    swapped strides, and a broadcast input is one with a stride of 0. Outputs
-    are row-major. An output may be the very same memref as an input, and
-    overlaps nothing otherwise.
+    swapped strides, and a broadcast input is one with a stride of 0. An output
+    is stored fastest if it is row-major with rows of whole 16-byte pieces. It
+    may be the very same memref as an input, and overlaps nothing otherwise.
 
     ```mlir
     heddle.gemm %a, %b : memref<256x64xf16>, memref<64x128xf16, strided<[1, 64]>>

@@ -61,7 +61,8 @@ Descriptors::Descriptors(IntBuilder &b, Kernel &kernel, TileType tile,
       kernel.getShared(b, b.mad(origin, getOuterStride(), tileOffset)));
   // In a cluster, the address has the block's rank in its upper bits.
   low = b.add(b.mask(b.div(start, kUnit), kFieldMask), leading / kUnit << 16);
-  high = b.i64(static_cast<int64_t>(mode << 62 | uint64_t(stride / kUnit) << 32));
+  high =
+      b.i64(static_cast<int64_t>(mode << 62 | uint64_t(stride / kUnit) << 32));
 }
 
 Value Descriptors::at(int64_t outer, int64_t k) const {
@@ -96,13 +97,15 @@ static Value pinRegisters(IntBuilder &b, Value fragments) {
         /*has_side_effects=*/true, /*is_align_stack=*/false,
         LLVM::tailcallkind::TailCallKind::None, /*asm_dialect=*/nullptr,
         /*operand_attrs=*/nullptr);
-    fragments = LLVM::InsertValueOp::create(b, fragments, pinned.getRes(), slab);
+    fragments =
+        LLVM::InsertValueOp::create(b, fragments, pinned.getRes(), slab);
   }
   return fragments;
 }
 
 static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
-  return {pinRegisters(b, LLVM::ZeroOp::create(b, getFragmentsType(op.getType())))};
+  return {
+      pinRegisters(b, LLVM::ZeroOp::create(b, getFragmentsType(op.getType())))};
 }
 
 static NVVM::MMALayout getLayout(TileType tile) {

@@ -1,0 +1,42 @@
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+build, source = Path(config.build_dir), Path(config.source_dir)
+llvm = Path(config.llvm_tools_dir)
+
+config.name = "Heddle"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "gpu_tests"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+
+# conda-forge keeps FileCheck and its friends in libexec.
+folders = [build / "bin", llvm, llvm.parent / "libexec" / "llvm", Path(config.cuda_root) / "bin"]
+config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+config.environment["PYTHONPATH"] = str(build / "python")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+plugin = shlex.quote(str(build / "lib" / "HeddlePlugin.so"))
+config.substitutions += [
+    ("%load-heddle", f"--load-pass-plugin={plugin} --load-dialect-plugin={plugin}"),
+    ("%load-passes", f"--load-pass-plugin={plugin}"),
+    ("%mock-driver", shlex.quote(str(build / "test" / "mock"))),
+    ("%python", shlex.quote(config.python)),
+    ("%root", shlex.quote(str(source))),
+    ("%demo", shlex.quote(str(build / "python" / "heddle" / "demo.mlir"))),
+]
+
+
+def succeeds(code: str) -> bool:
+    return subprocess.run([config.python, "-c", code], capture_output=True).returncode == 0
+
+
+if not succeeds("import ctypes; ctypes.CDLL('libcuda.so.1')"):
+    config.available_features.add("no-driver")
+elif succeeds("import torch; assert torch.cuda.get_device_capability() == (9, 0)"):
+    config.available_features.add("gpu")
