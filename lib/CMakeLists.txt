@@ -67,7 +67,8 @@ add_library(HeddleRuntimeBitcode OBJECT
   Runtime/Call.cpp
   Runtime/Cuda.cpp
   Runtime/Kernels.cpp
-  Runtime/Memory.cpp)
+  Runtime/Memory.cpp
+  Runtime/Scalars.cpp)
 target_link_libraries(HeddleRuntimeBitcode PRIVATE HeddleFlags)
 target_compile_options(HeddleRuntimeBitcode PRIVATE
   -emit-llvm -O2 -g0 -fno-rtti -fno-sanitize=all)

@@ -36,6 +36,8 @@ def main() -> None:
     options = parser.parse_args()
 
     for name, source in PACKAGES.items():
+        # A library left from an earlier run would be tested in place of one that failed.
+        shutil.rmtree(options.folder / name / "lib", ignore_errors=True)
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(source, options.folder / name, ignore=ignore, dirs_exist_ok=True)
     if options.only != "bench":

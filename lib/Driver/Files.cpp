@@ -7,6 +7,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace heddle;
@@ -36,6 +37,22 @@ bool heddle::isStream(StringRef path) {
   return path == "-" || (!sys::fs::is_other(path, special) && special);
 }
 
+/// Where a write to `path` lands, with all links followed.
+static std::string resolve(StringRef path) {
+  SmallString<128> real;
+  if (!sys::fs::real_path(path, real))
+    return real.str().str();
+  StringRef folder = sys::path::parent_path(path);
+  if (sys::fs::real_path(folder.empty() ? "." : folder, real))
+    return path.str();
+  sys::path::append(real, sys::path::filename(path));
+  return real.str().str();
+}
+
+bool heddle::isSameFile(StringRef a, StringRef b) {
+  return !isStream(a) && resolve(a) == resolve(b);
+}
+
 static Error writeStream(const OutputFile &file) {
   std::error_code error;
   raw_fd_ostream out(file.path, error);
@@ -54,10 +71,7 @@ Error heddle::writeFiles(ArrayRef<OutputFile> files) {
       continue;
     if (sys::fs::is_directory(file.path))
       return cannotWrite(file.path, "it is a folder");
-    // Write through a link, as opening it would.
-    SmallString<128> target;
-    if (sys::fs::real_path(file.path, target))
-      target = file.path;
+    std::string target = resolve(file.path);
     unsigned mode = sys::fs::all_read | sys::fs::all_write |
                     (file.executable ? sys::fs::all_exe : sys::fs::no_perms);
     Expected<sys::fs::TempFile> temporary =
@@ -65,7 +79,7 @@ Error heddle::writeFiles(ArrayRef<OutputFile> files) {
     if (!temporary)
       return cannotWrite(file.path, toString(temporary.takeError()));
     raw_fd_ostream out(temporary->FD, /*shouldClose=*/false);
-    pending.emplace_back(std::move(*temporary), target.str().str());
+    pending.emplace_back(std::move(*temporary), target);
     if (Error error = writeTo(out, file))
       return error;
   }

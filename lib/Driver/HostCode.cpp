@@ -85,8 +85,7 @@ FailureOr<std::string> heddle::emitHostObject(ModuleOp module,
            << toString(runtime.takeError());
   code->setTargetTriple((*runtime)->getTargetTriple());
   code->setDataLayout((*runtime)->getDataLayout());
-  if (llvm::Linker::linkModules(*code, std::move(*runtime),
-                                llvm::Linker::LinkOnlyNeeded))
+  if (llvm::Linker::linkModules(*code, std::move(*runtime)))
     return emitError(module.getLoc(), "cannot link the runtime");
 
   llvm::StringSet<> visible;

@@ -56,6 +56,7 @@ void heddle::buildBufferizePipeline(OpPassManager &passes,
   bufferize.bufferizeFunctionBoundaries = true;
   bufferize.functionBoundaryTypeConversion =
       bufferization::LayoutMapOption::IdentityLayoutMap;
+  bufferize.allowReturnAllocsFromLoops = true;
   // Exporting names whatever is left, in better words.
   bufferize.allowUnknownOps = true;
   passes.addPass(bufferization::createOneShotBufferizePass(bufferize));
@@ -88,22 +89,33 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 };
 } // namespace
 
+static LogicalResult
+buildFromText(OpPassManager &passes, StringRef text,
+              function_ref<LogicalResult(const Twine &)> fail) {
+  std::optional<StringRef> anchor = passes.getOpName();
+  if (anchor && anchor != ModuleOp::getOperationName())
+    return fail("heddle-lower-to-nvvm runs on builtin.module, not on " + *anchor);
+  PipelineOptions parsed;
+  if (failed(parsed.parseFromString(text)))
+    return failure();
+  LoweringOptions options;
+  options.chip = parsed.chip;
+  options.schedule = parsed.schedule;
+  options.explain = parsed.explain;
+  options.waitLimitMs = parsed.waitLimitMs;
+  buildLowerToNVVMPipeline(passes, options);
+  return success();
+}
+
 void heddle::registerPasses() {
   // mlir-opt calls this twice when it loads both the dialect and the passes.
   static std::once_flag once;
   std::call_once(once, [] {
     registerTransformPasses();
     registerConversionPasses();
-    PassPipelineRegistration<PipelineOptions>(
+    registerPassPipeline(
         "heddle-lower-to-nvvm",
         "Turn GEMMs into warp-specialized NVVM kernels and their launches",
-        [](OpPassManager &passes, const PipelineOptions &parsed) {
-          LoweringOptions options;
-          options.chip = parsed.chip;
-          options.schedule = parsed.schedule;
-          options.explain = parsed.explain;
-          options.waitLimitMs = parsed.waitLimitMs;
-          buildLowerToNVVMPipeline(passes, options);
-        });
+        buildFromText, [](auto handler) { handler(PipelineOptions()); });
   });
 }

@@ -55,7 +55,7 @@ RegisterDemand heddle::getMmaDemand(int64_t warpgroups, int64_t accumulators,
   constexpr int64_t perInput = 16;
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
-  demand.minimum = accumulators + kMinReallocatedRegisters;
+  demand.minimum = getEntryRegistersForMma(accumulators);
   demand.needed = accumulators + overhead + perInput * epilogueInputs;
   demand.atEntry = widestMma ? getEntryRegistersForMma(widestMma) : 0;
   return demand;

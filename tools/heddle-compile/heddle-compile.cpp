@@ -4,8 +4,8 @@
 #include "heddle/Driver/Files.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
@@ -91,14 +91,13 @@ static int write(const Artifacts &artifacts, OutputKind written) {
       {output, artifacts.code, written == OutputKind::Shared}};
   std::string headerPath = getHeaderPath();
   if (!artifacts.header.empty() && !headerPath.empty()) {
-    if (headerPath == output || (header.empty() && isForeignHeader(headerPath)))
+    if (isSameFile(headerPath, output) || (header.empty() && isForeignHeader(headerPath)))
       return fail("the header would overwrite '" + headerPath +
                   "'; name another file with --header");
     files.push_back({headerPath, artifacts.header});
   }
   for (const OutputFile &file : files)
-    if (llvm::sys::fs::is_regular_file(file.path) &&
-        llvm::sys::fs::equivalent(input, file.path))
+    if (isSameFile(input, file.path))
       return fail("'" + file.path + "' is the input file");
   if (llvm::Error error = writeFiles(files))
     return fail(toString(std::move(error)));

@@ -20,6 +20,9 @@ bool isForeignHeader(llvm::StringRef path);
 /// keep, and must not be renamed over.
 bool isStream(llvm::StringRef path);
 
+/// Whether two paths lead to one ordinary file, which need not exist yet.
+bool isSameFile(llvm::StringRef a, llvm::StringRef b);
+
 struct OutputFile {
   /// A file, a device, or "-" for standard output.
   llvm::StringRef path;

@@ -54,8 +54,7 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   if (failed(checkArrayUses(role.op)))
     return failure();
 
-  // When ptxas unrolls such a loop, it may copy an accumulator that is in
-  // flight, and then serializes every MMA because of its own copy.
+  // The MMAs of a step are long enough that unrolling only adds code.
   role.op.walk([](MmaOp mma) {
     if (auto loop = mma->getParentOfType<scf::ForOp>())
       keepRolled(loop);

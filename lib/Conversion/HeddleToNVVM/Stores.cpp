@@ -24,8 +24,9 @@ namespace {
 /// A lane's two adjacent elements.
 using Pair = std::array<Value, 2>;
 
-/// A lane's results for one output within a strip, in register order.
-using Strip = SmallVector<Pair>;
+/// A lane's results for one output within a strip, as vectors of two, in
+/// register order.
+using Strip = SmallVector<Value>;
 
 class StoreLowering {
 public:
@@ -42,10 +43,10 @@ private:
                                   Position origin);
   Value takeStagingBuffer();
   Value getStaged(Value buffer, int64_t width, Value row, Value byte);
-  void stage(ArrayRef<Pair> pairs, Value buffer, int64_t width);
+  void stage(ArrayRef<Value> pairs, Value buffer, int64_t width);
   void storeInBulk(Value output, Value buffer, int64_t width, Position origin);
   void storeByLanes(Value output, Value buffer, int64_t width, Position origin);
-  void storeStrip(Value output, ArrayRef<Pair> pairs, Position origin);
+  void storeStrip(Value output, ArrayRef<Value> pairs, Position origin);
 
   StoreOp op;
   StoreOpAdaptor adaptor;
@@ -137,18 +138,21 @@ SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
         arguments.push_back(
             loadPair(input, {b.add(row, 8 * half), b.add(column, at)}));
 
-      for (Strip &strip : strips)
-        strip.emplace_back();
+      SmallVector<Pair> results(strips.size());
       for (int i : {0, 1}) {
         IRMapping mapping;
         for (BlockArgument argument : body.getArguments())
           mapping.map(argument, arguments[argument.getArgNumber()][i]);
         for (Operation &nested : body.without_terminator())
           b.clone(nested, mapping);
-        for (auto [strip, result] :
-             llvm::zip_equal(strips, body.getTerminator()->getOperands()))
-          strip.back()[i] = mapping.lookup(result);
+        for (auto [pair, result] :
+             llvm::zip_equal(results, body.getTerminator()->getOperands()))
+          pair[i] = mapping.lookup(result);
       }
+      // Packing at once gives one conversion for both. Left to merge two of
+      // them, ptxas 13.0 moves the result above the wait for the MMAs.
+      for (auto [strip, pair] : llvm::zip_equal(strips, results))
+        strip.push_back(pack(b, pair));
     }
   return strips;
 }
@@ -179,13 +183,13 @@ Value StoreLowering::getStaged(Value buffer, int64_t width, Value row,
       b, b.add(buffer, b.add(start, b.flip(byte, flips))));
 }
 
-void StoreLowering::stage(ArrayRef<Pair> pairs, Value buffer, int64_t width) {
-  if (getElementBytes(pairs.front()[0].getType()) == 4) {
+void StoreLowering::stage(ArrayRef<Value> pairs, Value buffer, int64_t width) {
+  if (getElementBytes(pairs.front().getType()) == 4) {
     for (auto [index, pair] : llvm::enumerate(pairs)) {
       Value row = b.add(b.div(role.lane, 4), int64_t(index % 2 * 8));
       Value byte = b.mad(b.rem(role.lane, 4), 8, int64_t(index / 2 * 32));
       Value address = getStaged(buffer, width, row, byte);
-      LLVM::StoreOp::create(b, pack(b, pair), address, /*alignment=*/8);
+      LLVM::StoreOp::create(b, pair, address, /*alignment=*/8);
     }
     return;
   }
@@ -193,9 +197,9 @@ void StoreLowering::stage(ArrayRef<Pair> pairs, Value buffer, int64_t width) {
   // lane 8i + j gives the address of row j of block i.
   for (size_t first = 0; first < pairs.size(); first += 4) {
     SmallVector<Value> blocks;
-    for (const Pair &pair : pairs.drop_front(first).take_front(4))
+    for (Value pair : pairs.drop_front(first).take_front(4))
       blocks.push_back(
-          LLVM::BitcastOp::create(b, b.getI32Type(), pack(b, pair)));
+          LLVM::BitcastOp::create(b, b.getI32Type(), pair));
     Value row = b.rem(role.lane, kStagingRows);
     Value byte =
         b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)),
@@ -262,7 +266,7 @@ void StoreLowering::storeByLanes(Value output, Value buffer, int64_t width,
 }
 
 /// Stores `pairs` at `origin`, in the widest boxes that the swizzles allow.
-void StoreLowering::storeStrip(Value output, ArrayRef<Pair> pairs,
+void StoreLowering::storeStrip(Value output, ArrayRef<Value> pairs,
                                Position origin) {
   int64_t bytes = getElementBytes(output.getType());
   // Two pairs, an upper and a lower one, stand for eight columns.

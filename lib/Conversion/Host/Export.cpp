@@ -11,8 +11,8 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/TargetParser/Triple.h"
+#include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/Regex.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_EXPORTFUNCTIONSPASS
@@ -40,46 +40,62 @@ Type heddle::getCScalarType(Type scalar) {
 /// of the C library or of the runtime.
 static bool isReservedName(StringRef name) {
   static constexpr StringLiteral words =
-      " alignas alignof and asm auto bool break case catch char class close "
-      "compl concept const constexpr continue default delete dlerror dlopen "
-      "dlsym do double else enum explicit export extern false float for friend "
-      "goto if index inline int link long main mutable namespace new not "
-      "nullptr operator or private protected public register requires restrict "
-      "return select short signed sizeof static struct switch template this "
-      "throw true try typedef typeid typename union unsigned using virtual "
-      "void volatile while xor ";
-  static const llvm::TargetLibraryInfoImpl library(
-      (llvm::Triple("x86_64-unknown-linux-gnu")));
-  llvm::LibFunc function;
-  return words.contains((" " + name + " ").str()) ||
-         library.getLibFunc(name, function) || name.starts_with("_") ||
-         name.starts_with("heddle") || name.starts_with("mgpu") ||
-         name.starts_with("pthread_");
+      " NULL alignas alignof and asm auto bitand bitor bool break case catch "
+      "char class co_await co_return co_yield compl concept const const_cast "
+      "consteval constexpr constinit continue decltype default delete do "
+      "double dynamic_cast else enum explicit export extern false float for "
+      "friend goto if inline int linux long main mutable namespace new "
+      "noexcept not nullptr operator or private protected public register "
+      "reinterpret_cast requires restrict return short signed sizeof static "
+      "static_assert static_cast struct switch template this thread_local "
+      "throw true try typedef typeid typename typeof union unix unsigned using "
+      "virtual void volatile while xor ";
+  static const llvm::Regex families(
+      "^(_|heddle|HEDDLE|mgpu|cu[A-Z]|cuda[A-Z]|U?INT[0-9A-Z_]*$)|_t$|_eq$");
+  // The maths library depends on the C library, so this searches both.
+  static auto libraries =
+      llvm::sys::DynamicLibrary::getPermanentLibrary("libm.so.6");
+  return words.contains((" " + name + " ").str()) || families.match(name) ||
+         libraries.getAddressOfSymbol(name.str().c_str());
 }
 
-/// How the function treats `memref`, through all views of it.
-static Access getAccess(Value memref) {
+/// The memrefs that an operand of `op` may become.
+static SmallVector<Value> getPossibleAliases(Operation *op) {
+  SmallVector<Value> aliases;
+  for (Block *successor : op->getSuccessors())
+    llvm::append_range(aliases, successor->getArguments());
+  if (isa<RegionBranchTerminatorOpInterface>(op) && !isa<func::ReturnOp>(op))
+    op = op->getParentOp();
+  llvm::append_range(aliases, op->getResults());
+  for (Region &region : op->getRegions())
+    llvm::append_range(aliases, region.getArguments());
+  llvm::erase_if(aliases,
+                 [](Value value) { return !isa<BaseMemRefType>(value.getType()); });
+  return aliases;
+}
+
+/// How the function treats `argument`, under all its aliases.
+static Access getAccess(Value argument) {
   Access access = Access::Read;
-  for (OpOperand &use : memref.getUses()) {
-    Operation *user = use.getOwner();
-    Access here = Access::Write;
-    if (getViewSource(user))
-      here = getAccess(user->getResult(0));
-    else if (auto role = dyn_cast<RoleOp>(user))
-      here = getAccess(role.getBody()->getArgument(use.getOperandNumber()));
-    else if (auto store = dyn_cast<StoreOp>(user))
-      here =
-          llvm::is_contained(store.getOutputs(), memref) ? here : Access::Read;
-    else if (isa<gpu::LaunchFuncOp>(user))
-      here = Access::Unknown;
-    else if (isa<CopyOp, BulkLoadOp, memref::DimOp>(user) ||
-             (isa<GemmOp, memref::CopyOp>(user) &&
-              !hasEffect<MemoryEffects::Write>(user, memref)))
-      here = Access::Read;
-    if (here == Access::Write)
-      return here;
-    access = std::max(access, here);
-  }
+  SetVector<Value> aliases;
+  aliases.insert(argument);
+  for (size_t next = 0; next < aliases.size(); ++next)
+    for (OpOperand &use : Value(aliases[next]).getUses()) {
+      Operation *user = use.getOwner();
+      if (auto role = dyn_cast<RoleOp>(user)) {
+        aliases.insert(role.getBody()->getArgument(use.getOperandNumber()));
+      } else if (auto store = dyn_cast<StoreOp>(user)) {
+        if (llvm::is_contained(store.getOutputs(), use.get()))
+          return Access::Write;
+      } else if (isa<gpu::LaunchFuncOp>(user)) {
+        access = Access::Unknown;
+      } else if (isa<func::CallOp>(user) ||
+                 hasEffect<MemoryEffects::Write>(user, use.get())) {
+        return Access::Write;
+      } else {
+        aliases.insert_range(getPossibleAliases(user));
+      }
+    }
   return access;
 }
 
@@ -204,7 +220,9 @@ static func::FuncOp buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee,
 
 /// Moves `function` out of the way of the entry points' names.
 static LogicalResult hide(SymbolTable &symbols, func::FuncOp function) {
-  std::string name = (function.getName() + ".body").str();
+  std::string name = toIdentifier(function.getName()) + ".body";
+  while (symbols.lookup(name))
+    name += '_';
   function.setPrivate();
   return symbols.rename(function, name);
 }

@@ -2,10 +2,13 @@
 
 #include "Launch.h"
 
+#include "heddle/Conversion/Buffers.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Runtime/Runtime.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -65,6 +68,17 @@ static Value encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   return LLVM::LoadOp::create(b, mapType, map);
 }
 
+static void warnOfHostMemory(Location location, Value memref) {
+  Operation *source = getRootBuffer(memref).getDefiningOp();
+  if (auto read = dyn_cast_if_present<bufferization::ToBufferOp>(source))
+    source = read.getTensor().getDefiningOp();
+  if (isa_and_present<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
+                      arith::ConstantOp>(source))
+    emitWarning(location, "the kernel gets an array that is in host memory")
+            .attachNote(source->getLoc())
+        << "it comes from here; use 'gpu.alloc' or an argument";
+}
+
 static Value getArgument(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
                          const KernelParameter &parameter) {
   Value value = parameter.value;
@@ -82,8 +96,13 @@ void heddle::buildHostLaunch(RuntimeCalls &runtime, LaunchOp launch,
                              ArrayRef<KernelParameter> parameters) {
   ImplicitLocOpBuilder b(launch.getLoc(), launch);
   SmallVector<Value> arguments;
-  for (const KernelParameter &parameter : parameters)
+  SetVector<Value> values;
+  for (const KernelParameter &parameter : parameters) {
     arguments.push_back(getArgument(runtime, b, parameter));
+    if (values.insert(parameter.value) &&
+        isa<MemRefType>(parameter.value.getType()))
+      warnOfHostMemory(launch.getLoc(), parameter.value);
+  }
 
   // Every operand has an LLVM type, so upstream's gpu-to-llvm leaves the launch
   // alone. If it rewrote it, it would drop the stream.

@@ -17,7 +17,10 @@ using namespace heddle;
 using namespace mlir;
 
 Value heddle::findBuffer(Value value) {
-  if (auto boundary = value.getDefiningOp<bufferization::ToTensorOp>())
+  // Bufferization may reuse a writable buffer after the last read that it sees,
+  // and it sees only reads of the tensor.
+  auto boundary = value.getDefiningOp<bufferization::ToTensorOp>();
+  if (boundary && !boundary.getWritable())
     value = boundary.getBuffer();
   return isa<MemRefType>(value.getType()) ? value : Value();
 }
@@ -25,6 +28,9 @@ Value heddle::findBuffer(Value value) {
 MemRefType heddle::getBufferType(Value value) {
   if (Value buffer = findBuffer(value))
     return cast<MemRefType>(buffer.getType());
+  if (auto boundary = value.getDefiningOp<bufferization::ToTensorOp>())
+    if (auto type = dyn_cast<MemRefType>(boundary.getBuffer().getType()))
+      return type;
   auto tensor = cast<RankedTensorType>(value.getType());
   return MemRefType::get(tensor.getShape(), tensor.getElementType());
 }
@@ -81,6 +87,8 @@ static void matchInitialValue(GemmMatch &match) {
     // The contents of an empty tensor are unspecified, so zero will do.
     if (init.getDefiningOp<tensor::EmptyOp>())
       match.initial = nullptr;
+    if (auto splat = init.getDefiningOp<tensor::SplatOp>())
+      match.initial = splat.getInput();
   } else {
     Operation *writer = match.matmul->getPrevNode();
     while (writer && !mayTouch(writer, init))

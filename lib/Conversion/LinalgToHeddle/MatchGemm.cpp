@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace heddle {
@@ -35,6 +36,7 @@ private:
   Value getOutput(ImplicitLocOpBuilder &b, MatrixView matrix);
 
   SmallVector<bufferization::ToTensorOp> results;
+  int64_t reads = 0;
 };
 
 } // namespace
@@ -50,11 +52,14 @@ static Value orient(ImplicitLocOpBuilder &b, Value buffer, bool transposed) {
 Value GemmRewriter::getInput(ImplicitLocOpBuilder &b, MatrixView matrix) {
   if (!isa<ShapedType>(matrix.value.getType()))
     return matrix.value;
-  Value buffer = findBuffer(matrix.value);
-  if (!buffer)
-    buffer = bufferization::ToBufferOp::create(
-        b, getBufferType(matrix.value), matrix.value, /*read_only=*/true);
-  return orient(b, buffer, matrix.transposed);
+  if (Value buffer = findBuffer(matrix.value))
+    return orient(b, buffer, matrix.transposed);
+  auto read = bufferization::ToBufferOp::create(
+      b, getBufferType(matrix.value), matrix.value, /*read_only=*/true);
+  // This op tells bufferization when the tensor is read. If CSE merged it with
+  // an earlier one, a write in between would happen in place.
+  read->setAttr("read", b.getI64IntegerAttr(reads++));
+  return orient(b, read, matrix.transposed);
 }
 
 Value GemmRewriter::getOutput(ImplicitLocOpBuilder &b, MatrixView matrix) {
@@ -83,6 +88,18 @@ static void buildEpilogue(ImplicitLocOpBuilder &b, GemmOp gemm) {
   YieldOp::create(b, elements);
 }
 
+static FloatAttr getSplatValue(Value value) {
+  SplatElementsAttr splat;
+  if (!value || !matchPattern(value, m_Constant(&splat)))
+    return {};
+  return splat.getSplatValue<FloatAttr>();
+}
+
+static bool holdsMatmul(Operation *op) {
+  return op->walk([](linalg::MatmulOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 /// Erases `op`, and then whatever only existed to feed it.
 static void eraseWithDeadOperands(Operation *op) {
   SetVector<Operation *> worklist;
@@ -91,7 +108,7 @@ static void eraseWithDeadOperands(Operation *op) {
     Operation *next = worklist.pop_back_val();
     // Unused matmuls are still on the pass's list.
     if (next != op && (!isOpTriviallyDead(next) ||
-                       isa<linalg::MatmulOp, bufferization::ToTensorOp>(next)))
+                       holdsMatmul(next) || isa<bufferization::ToTensorOp>(next)))
       continue;
     for (Value operand : next->getOperands())
       if (Operation *source = operand.getDefiningOp())
@@ -126,7 +143,9 @@ void GemmRewriter::rewrite(GemmMatch &match) {
   Value lhs = getInput(b, match.lhs);
   Value rhs = getInput(b, match.rhs);
   SmallVector<Value> inputs;
-  if (match.initial)
+  if (FloatAttr splat = getSplatValue(match.initial))
+    inputs.push_back(arith::ConstantOp::create(b, splat));
+  else if (match.initial)
     inputs.push_back(getInput(b, {match.initial, match.resultTransposed}));
   SmallVector<Value> replaced;
   SmallVector<Value> outputs;
@@ -143,7 +162,7 @@ void GemmRewriter::rewrite(GemmMatch &match) {
     for (auto [tensor, output] : llvm::zip_equal(replaced, outputs)) {
       results.push_back(bufferization::ToTensorOp::create(
           b, tensor.getType(), getRootBuffer(output), /*restrict=*/true,
-          /*writable=*/true));
+          /*writable=*/false));
       tensor.replaceAllUsesWith(results.back());
     }
   eraseMatchedOps(match);
@@ -209,7 +228,7 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
         matmuls.push_back(matmul);
       else if (matmul)
         decline(op, "it is inside a kernel or a nested module");
-      else if (linalg::isaContractionOpInterface(op))
+      else if (linalg::isaContractionOpInterface(op) || isa<linalg::QuantizedMatmulOp, linalg::QuantizedBatchMatmulOp>(op))
         decline(op, "only 'linalg.matmul' is");
     });
 

@@ -123,3 +123,28 @@ func.func @intermediate_is_freed(%a: !x, %c: !sums) -> !sums {
   %second = linalg.matmul ins(%a, %a : !x, !x) outs(%first : !sums) -> !sums
   return %second : !sums
 }
+
+// CHECK-LABEL: func @splat
+// CHECK:         %[[ONE:.*]] = arith.constant 1.0{{.*}} : f32
+// CHECK:         heddle.gemm {{.*}} ins(%[[ONE]] : f32)
+func.func @splat(%a: !x) -> !sums {
+  %ones = arith.constant dense<1.0> : !sums
+  %sums = linalg.matmul ins(%a, %a : !x, !x) outs(%ones : !sums) -> !sums
+  return %sums : !sums
+}
+
+// Once the truncation is fused, nothing uses the branch and its matmul.
+// CHECK-LABEL: func @dead_branch
+// CHECK-COUNT-2: heddle.gemm
+func.func @dead_branch(%a: !x, %c: !sums, %flag: i1) -> !x {
+  %sums = linalg.matmul ins(%a, %a : !x, !x) outs(%c : !sums) -> !sums
+  %shape = scf.if %flag -> !x {
+    %other = linalg.matmul ins(%a, %a : !x, !x) outs(%c : !sums) -> !sums
+    %narrow = arith.truncf %other : !sums to !x
+    scf.yield %narrow : !x
+  } else {
+    scf.yield %a : !x
+  }
+  %d = linalg.copy ins(%sums : !sums) outs(%shape : !x) -> !x
+  return %d : !x
+}

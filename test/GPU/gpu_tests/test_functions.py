@@ -34,6 +34,20 @@ class Functions(GpuTest):
         self.assert_close(c.tensor, expected)
         self.assertTrue(c.is_intact())
 
+    def test_tensors_that_are_read_after_an_update(self) -> None:
+        x, patch = randn(64, 64) / 8, randn(8, 64, dtype=torch.float32)
+        square = x.double() @ x.double()
+        patched, twice = load("reuse").patched(x, patch)
+        self.assert_close(patched, torch.cat([patch.double(), square[8:]]))
+        self.assert_close(twice, 2 * square)
+
+    def test_loop_that_carries_a_result(self) -> None:
+        x = randn(64, 64) / 8
+        before = x.clone()
+        result = load("reuse").repeated(x, x, 1.5, 4)
+        self.assert_close(result, 1.5 + 4 * (x.double() @ x.double()))
+        self.assertTrue(torch.equal(x, before))
+
     def test_epilogue_of_two_products(self) -> None:
         x, gate, up, bias = randn(200, 136), randn(136, 264), randn(264, 136), randn(264)
         result = Guarded((200, 264), torch.bfloat16)
