@@ -94,7 +94,8 @@ buildFromText(OpPassManager &passes, StringRef text,
               function_ref<LogicalResult(const Twine &)> fail) {
   std::optional<StringRef> anchor = passes.getOpName();
   if (anchor && anchor != ModuleOp::getOperationName())
-    return fail("heddle-lower-to-nvvm runs on builtin.module, not on " + *anchor);
+    return fail("heddle-lower-to-nvvm runs on builtin.module, not on " +
+                *anchor);
   PipelineOptions parsed;
   if (failed(parsed.parseFromString(text)))
     return failure();

@@ -7,6 +7,7 @@
 extern "C" __bf16 __truncsfbf2(float value) {
   auto bits = __builtin_bit_cast(uint32_t, value);
   constexpr uint32_t quiet = 1U << 22;
-  bits = __builtin_isnan(value) ? bits | quiet : bits + 0x7fff + (bits >> 16 & 1);
+  bits =
+      __builtin_isnan(value) ? bits | quiet : bits + 0x7fff + (bits >> 16 & 1);
   return __builtin_bit_cast(__bf16, static_cast<uint16_t>(bits >> 16));
 }

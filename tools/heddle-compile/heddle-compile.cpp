@@ -91,7 +91,8 @@ static int write(const Artifacts &artifacts, OutputKind written) {
       {output, artifacts.code, written == OutputKind::Shared}};
   std::string headerPath = getHeaderPath();
   if (!artifacts.header.empty() && !headerPath.empty()) {
-    if (isSameFile(headerPath, output) || (header.empty() && isForeignHeader(headerPath)))
+    if (isSameFile(headerPath, output) ||
+        (header.empty() && isForeignHeader(headerPath)))
       return fail("the header would overwrite '" + headerPath +
                   "'; name another file with --header");
     files.push_back({headerPath, artifacts.header});

@@ -198,8 +198,7 @@ void StoreLowering::stage(ArrayRef<Value> pairs, Value buffer, int64_t width) {
   for (size_t first = 0; first < pairs.size(); first += 4) {
     SmallVector<Value> blocks;
     for (Value pair : pairs.drop_front(first).take_front(4))
-      blocks.push_back(
-          LLVM::BitcastOp::create(b, b.getI32Type(), pair));
+      blocks.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pair));
     Value row = b.rem(role.lane, kStagingRows);
     Value byte =
         b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)),

@@ -69,8 +69,9 @@ static SmallVector<Value> getPossibleAliases(Operation *op) {
   llvm::append_range(aliases, op->getResults());
   for (Region &region : op->getRegions())
     llvm::append_range(aliases, region.getArguments());
-  llvm::erase_if(aliases,
-                 [](Value value) { return !isa<BaseMemRefType>(value.getType()); });
+  llvm::erase_if(aliases, [](Value value) {
+    return !isa<BaseMemRefType>(value.getType());
+  });
   return aliases;
 }
 

@@ -107,8 +107,8 @@ static void eraseWithDeadOperands(Operation *op) {
   while (!worklist.empty()) {
     Operation *next = worklist.pop_back_val();
     // Unused matmuls are still on the pass's list.
-    if (next != op && (!isOpTriviallyDead(next) ||
-                       holdsMatmul(next) || isa<bufferization::ToTensorOp>(next)))
+    if (next != op && (!isOpTriviallyDead(next) || holdsMatmul(next) ||
+                       isa<bufferization::ToTensorOp>(next)))
       continue;
     for (Value operand : next->getOperands())
       if (Operation *source = operand.getDefiningOp())
@@ -228,7 +228,9 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
         matmuls.push_back(matmul);
       else if (matmul)
         decline(op, "it is inside a kernel or a nested module");
-      else if (linalg::isaContractionOpInterface(op) || isa<linalg::QuantizedMatmulOp, linalg::QuantizedBatchMatmulOp>(op))
+      else if (linalg::isaContractionOpInterface(op) ||
+               isa<linalg::QuantizedMatmulOp, linalg::QuantizedBatchMatmulOp>(
+                   op))
         decline(op, "only 'linalg.matmul' is");
     });
 
