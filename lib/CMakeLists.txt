@@ -22,6 +22,40 @@ heddle_library(HeddleSchedule LINK HeddleResources SOURCES
   Schedule/Schedule.cpp
   Schedule/Select.cpp)
 
+heddle_library(HeddleCheck LINK HeddleResources SOURCES
+  Check/Analysis/Conditions.cpp
+  Check/Analysis/Explain.cpp
+  Check/Analysis/Explore.cpp
+  Check/Analysis/Mbarriers.cpp
+  Check/Analysis/Prepare.cpp
+  Check/Analysis/Programs.cpp
+  Check/Analysis/ThreadValues.cpp
+  Check/Analysis/Verify.cpp
+  Check/LLVMReader.cpp
+  Check/Model.cpp
+  Check/Nesting.cpp
+  Check/Options.cpp
+  Check/Ptx/Arithmetic.cpp
+  Check/Ptx/Body.cpp
+  Check/Ptx/InlineAsm.cpp
+  Check/Ptx/Lexer.cpp
+  Check/Ptx/Lift.cpp
+  Check/Ptx/Reader.cpp
+  Check/Ptx/Slice.cpp
+  Check/Report.cpp)
+target_precompile_headers(HeddleCheck PRIVATE <llvm/IR/IRBuilder.h>
+  <llvm/IR/Module.h> <llvm/Support/JSON.h> <llvm/Analysis/LoopInfo.h>)
+
+heddle_library(HeddleCheckMLIR MLIR LINK HeddleCheck SOURCES
+  Check/MLIR/Control.cpp
+  Check/MLIR/Ops.cpp
+  Check/MLIR/Reader.cpp
+  Check/MLIR/VerifyRegisters.cpp)
+
+heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR SOURCES
+  KernelPasses/AssignRegisters.cpp
+  KernelPasses/Pressure.cpp)
+
 heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
   Dialect/IR/AccumulatorOps.cpp
   Dialect/IR/ArrayLayout.cpp
@@ -58,7 +92,7 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/LinalgToHeddle/Match.cpp
   Conversion/LinalgToHeddle/MatchGemm.cpp)
 
-heddle_library(HeddlePipelines MLIR LINK HeddleConversion SOURCES
+heddle_library(HeddlePipelines MLIR LINK HeddleConversion HeddleKernelPasses SOURCES
   Pipelines/Pipelines.cpp)
 
 # The runtime is built as bitcode, which the driver links into each object. It
@@ -83,6 +117,7 @@ add_custom_command(OUTPUT ${runtime}
   COMMAND_EXPAND_LISTS VERBATIM)
 
 heddle_library(HeddleDriver MLIR LINK HeddlePipelines HeddleToolchain SOURCES
+  Driver/CheckFile.cpp
   Driver/Compile.cpp
   Driver/DeviceCode.cpp
   Driver/Files.cpp

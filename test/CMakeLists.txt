@@ -1,6 +1,28 @@
 # Small programs that test the libraries without MLIR.
 add_executable(heddle-test-resources Resources/ResourcesTest.cpp)
 target_link_libraries(heddle-test-resources PRIVATE HeddleResources)
+add_executable(heddle-test-planner Check/PlannerTest.cpp)
+target_link_libraries(heddle-test-planner PRIVATE HeddleCheck)
+
+# The fuzzer needs its own, instrumented copy of the checker.
+set(fuzzed "")
+foreach(library HeddleCheck HeddleResources)
+  get_target_property(sources ${library} SOURCES)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/lib/)
+  list(APPEND fuzzed ${sources})
+endforeach()
+add_executable(heddle-fuzz-ptx EXCLUDE_FROM_ALL Check/FuzzPtx.cpp ${fuzzed})
+set(sanitize -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr
+  -fno-sanitize-recover=all)
+target_compile_options(heddle-fuzz-ptx PRIVATE -O1 -gline-tables-only ${sanitize})
+target_link_options(heddle-fuzz-ptx PRIVATE ${sanitize})
+target_link_libraries(heddle-fuzz-ptx PRIVATE HeddleFlags LLVM)
+target_precompile_headers(heddle-fuzz-ptx PRIVATE <llvm/IR/IRBuilder.h>
+  <llvm/IR/Module.h> <llvm/Support/JSON.h>)
+# One compile command for each file is enough for clang-tidy.
+set_target_properties(heddle-fuzz-ptx PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_library(HeddleFuzzLint OBJECT Check/FuzzPtx.cpp)
+target_link_libraries(HeddleFuzzLint PRIVATE HeddleFlags)
 
 # A stand-in for the NVIDIA driver, so that the runtime is tested without a GPU.
 add_library(HeddleMockDriver MODULE Runtime/Inputs/MockDriver.c)
@@ -11,6 +33,6 @@ set_target_properties(HeddleMockDriver PROPERTIES
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-heddle
   COMMAND ${HEDDLE_LIT} -v --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS HeddlePlugin heddle-compile heddle-opt heddle-test-resources
-          HeddleMockDriver
+  DEPENDS HeddlePlugin HeddleLLVMPlugin heddle-check heddle-compile heddle-opt
+          heddle-test-planner heddle-test-resources heddle-fuzz-ptx HeddleMockDriver
   USES_TERMINAL VERBATIM)

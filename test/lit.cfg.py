@@ -25,6 +25,7 @@ plugin = shlex.quote(str(build / "lib" / "HeddlePlugin.so"))
 config.substitutions += [
     ("%load-heddle", f"--load-pass-plugin={plugin} --load-dialect-plugin={plugin}"),
     ("%load-passes", f"--load-pass-plugin={plugin}"),
+    ("%llvm-plugin", shlex.quote(str(build / "lib" / "HeddleLLVMPlugin.so"))),
     ("%mock-driver", shlex.quote(str(build / "test" / "mock"))),
     ("%python", shlex.quote(config.python)),
     ("%root", shlex.quote(str(source))),

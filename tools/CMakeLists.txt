@@ -1,11 +1,14 @@
 add_compile_definitions(HEDDLE_VERSION="${PROJECT_VERSION}")
 
-add_library(HeddlePlugin MODULE plugin/HeddlePlugin.cpp)
+foreach(plugin HeddlePlugin HeddleLLVMPlugin)
+  add_library(${plugin} MODULE plugin/${plugin}.cpp)
+  target_link_options(${plugin} PRIVATE -Wl,-z,defs)
+  set_target_properties(${plugin} PROPERTIES PREFIX "")
+endforeach()
 target_link_libraries(HeddlePlugin PRIVATE HeddlePipelines)
-target_link_options(HeddlePlugin PRIVATE -Wl,-z,defs)
-set_target_properties(HeddlePlugin PROPERTIES PREFIX "")
+target_link_libraries(HeddleLLVMPlugin PRIVATE HeddleCheck)
 
-foreach(tool heddle-compile heddle-opt)
+foreach(tool heddle-check heddle-compile heddle-opt)
   add_executable(${tool} ${tool}/${tool}.cpp)
   target_link_libraries(${tool} PRIVATE HeddleDriver)
 endforeach()
@@ -24,6 +27,6 @@ if(Python3_FOUND)
             "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}"
             ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/pack.py
             ${PROJECT_BINARY_DIR}/pack
-    DEPENDS heddle-compile
+    DEPENDS heddle-compile heddle-opt
     USES_TERMINAL VERBATIM)
 endif()

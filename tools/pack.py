@@ -1,6 +1,6 @@
 """Packs the GPU tests and the benchmark for a machine with PyTorch and no LLVM.
 
-heddle-compile has to be on the PATH, and the heddle package on the PYTHONPATH.
+heddle-compile and heddle-opt have to be on the PATH, and the heddle package on the PYTHONPATH.
 """
 
 from __future__ import annotations

@@ -13,3 +13,6 @@ heddle_tablegen(Dialect/Transforms/Passes.td Dialect/Transforms/Passes.h.inc
   -gen-pass-decls -name Transform)
 heddle_tablegen(Conversion/Passes.td Conversion/Passes.h.inc
   -gen-pass-decls -name Conversion)
+heddle_tablegen(Check/Passes.td Check/Passes.h.inc -gen-pass-decls -name Check)
+heddle_tablegen(KernelPasses/Passes.td KernelPasses/Passes.h.inc
+  -gen-pass-decls -name Kernel)

@@ -2,6 +2,7 @@
 
 #include "DeviceCode.h"
 
+#include "heddle/Check/Check.h"
 #include "heddle/Resources/Registers.h"
 #include "heddle/Toolchain/Tools.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -107,33 +108,19 @@ private:
 
 } // namespace
 
-/// The split was planned for one entry count. With a smaller one it would hang.
-static LogicalResult checkEntryRegisters(Operation *kernel, const Chip &chip,
-                                         const KernelUsage &usage) {
-  using NVVM::NVVMDialect;
-  std::optional<int64_t> largest;
-  kernel->walk([&](NVVM::SetMaxRegisterOp op) {
-    if (op.getAction() == NVVM::SetMaxRegisterAction::increase)
-      largest = std::max<int64_t>(largest.value_or(0), op.getRegCount());
-  });
-  auto threads = kernel->getAttrOfType<DenseI32ArrayAttr>(
-      NVVMDialect::getReqntidAttrName());
-  auto blocks =
-      kernel->getAttrOfType<IntegerAttr>(NVVMDialect::getMinctasmAttrName());
-  if (!largest || !threads || !blocks)
+/// The split was checked for one entry count. With a smaller one it would hang.
+static LogicalResult checkEntryRegisters(Location location, const Chip &chip,
+                                         const KernelUsage &usage,
+                                         const Budget &budget) {
+  if (getAllocatedRegisters(chip, usage.registers) == budget.entry)
     return success();
-  LaunchBounds bounds{llvm::product_of(threads.asArrayRef()), blocks.getInt(),
-                      std::nullopt};
-  int64_t planned = getEntryRegisters(chip, bounds, largest);
-  if (getAllocatedRegisters(chip, usage.registers) ==
-      getAllocatedRegisters(chip, planned))
-    return success();
-  return emitError(kernel->getLoc())
+  return emitError(location)
          << "ptxas starts '" << usage.name << "' with " << usage.registers
-         << " registers, but its split was planned for " << planned;
+         << " registers, but its split was planned for " << budget.entry;
 }
 
 static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
+                               const llvm::StringMap<Budget> &budgets,
                                const PtxasLog &log, bool explain) {
   SymbolTable symbols(kernels);
   auto locate = [&](StringRef name) {
@@ -166,8 +153,10 @@ static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
           << "' spills registers: " << usage.spillStoreBytes
           << " bytes stored and " << usage.spillLoadBytes
           << " loaded; a smaller tile would avoid that";
-    if (Operation *kernel = symbols.lookup(usage.name); kernel && sound)
-      sound = succeeded(checkEntryRegisters(kernel, chip, usage));
+    if (auto budget = budgets.find(usage.name);
+        budget != budgets.end() && sound)
+      sound = succeeded(
+          checkEntryRegisters(locate(usage.name), chip, usage, budget->second));
   }
   return success(sound);
 }
@@ -182,6 +171,18 @@ FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
     return failure();
   DeviceCode code{std::string(ptx->begin(), ptx->end()), ""};
 
+  // LLVM may have merged or copied branches, so the PTX is checked as well.
+  llvm::StringMap<Budget> budgets;
+  if (auto reports = llvm::expectedToOptional(checkPtx(code.ptx, "<ptx>", {})))
+    for (const KernelReport &report : *reports) {
+      if (report.verdict == Verdict::Error)
+        return emitError(kernels.getLoc())
+               << "in the PTX of '" << report.name
+               << "': " << report.findings.front().message;
+      if (report.budget)
+        budgets[report.name] = *report.budget;
+    }
+
   Location nowhere = UnknownLoc::get(kernels.getContext());
   llvm::Expected<std::string> ptxas = findPtxas(options.ptxas);
   if (!ptxas) {
@@ -194,7 +195,8 @@ FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
   llvm::Expected<Assembly> assembly = assemble(*ptxas, code.ptx, chip.name);
   if (!assembly)
     return emitError(nowhere, toString(assembly.takeError()));
-  if (failed(reportLog(kernels, chip, assembly->log, options.lowering.explain)))
+  if (failed(reportLog(kernels, chip, budgets, assembly->log,
+                       options.lowering.explain)))
     return failure();
   code.cubin = std::move(assembly->cubin);
   return code;

@@ -1,8 +1,10 @@
-//===- Files.cpp - Writing outputs without losing any ---------------------===//
+//===- Files.cpp - Reading inputs and writing outputs ---------------------===//
 
 #include "heddle/Driver/Files.h"
 
+#include "heddle/Check/Check.h"
 #include "heddle/Resources/Error.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -12,6 +14,34 @@
 
 using namespace heddle;
 using namespace llvm;
+
+Expected<std::unique_ptr<MemoryBuffer>> heddle::readInput(StringRef path,
+                                                          uint64_t maxBytes) {
+  auto tooLarge = [&] {
+    return makeError("'{0}' is larger than the limit of {1} MiB", path,
+                     maxBytes >> 20);
+  };
+  if (uint64_t size = 0; !sys::fs::file_size(path, size) && size > maxBytes)
+    return tooLarge();
+  auto file = MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    return makeError("cannot open input file '{0}': {1}", path,
+                     file.getError().message());
+  StringRef text = (*file)->getBuffer();
+  if (text.size() > maxBytes)
+    return tooLarge();
+  if (text.consume_front("\xEF\xBB\xBF"))
+    return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
+  return std::move(*file);
+}
+
+Error heddle::checkMlirNesting(const MemoryBuffer &file) {
+  if (mlir::isBytecode(file))
+    return Error::success();
+  if (Error error = checkNesting(file.getBuffer(), "//"))
+    return createFileError(file.getBufferIdentifier(), std::move(error));
+  return Error::success();
+}
 
 bool heddle::isForeignHeader(StringRef path) {
   if (!sys::fs::is_regular_file(path))

@@ -2,9 +2,11 @@
 
 #include "heddle/Pipelines/Pipelines.h"
 
+#include "heddle/Check/CheckMLIR.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/IR/Dialect.h"
 #include "heddle/Dialect/Transforms/Passes.h"
+#include "heddle/KernelPasses/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
@@ -44,6 +46,8 @@ void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
   kernels.addPass(createConvertGpuOpsToNVVMOps());
   kernels.addPass(createConvertNVVMToLLVMPass());
   kernels.addPass(createReconcileUnrealizedCastsPass());
+
+  passes.addPass(createVerifyRegistersPass());
 }
 
 void heddle::buildBufferizePipeline(OpPassManager &passes,
@@ -114,6 +118,8 @@ void heddle::registerPasses() {
   std::call_once(once, [] {
     registerTransformPasses();
     registerConversionPasses();
+    registerCheckPasses();
+    registerKernelPasses();
     registerPassPipeline(
         "heddle-lower-to-nvvm",
         "Turn GEMMs into warp-specialized NVVM kernels and their launches",

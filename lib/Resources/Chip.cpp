@@ -44,7 +44,16 @@ static std::vector<Chip> makeChips() {
   Chip sm90a = makeArchSpecific(sm90, "sm_90a");
   sm90a.hasWarpgroupMma = true;
 
-  return {sm75, sm80, sm86, sm89, sm90, sm90a};
+  Chip sm100 = makeChip("sm_100", 100, 87, 2048, 32, 228);
+  sm100.maxClusterSize = 8;
+  Chip sm120 = makeChip("sm_120", 120, 87, 1536, 24, 100);
+  sm120.maxClusterSize = 8;
+
+  return {sm75,  sm80,
+          sm86,  sm89,
+          sm90,  sm90a,
+          sm100, makeArchSpecific(sm100, "sm_100a"),
+          sm120, makeArchSpecific(sm120, "sm_120a")};
 }
 
 llvm::ArrayRef<Chip> heddle::getKnownChips() {

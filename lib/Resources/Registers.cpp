@@ -61,6 +61,19 @@ RegisterDemand heddle::getMmaDemand(int64_t warpgroups, int64_t accumulators,
   return demand;
 }
 
+RegisterDemand heddle::getCodeDemand(int64_t warpgroups, int64_t live,
+                                     int64_t widestMma) {
+  // Temporaries, and what the assembler keeps for itself.
+  constexpr int64_t overhead = 16;
+  RegisterDemand demand = getCopyDemand(warpgroups);
+  demand.atEntry = widestMma ? getEntryRegistersForMma(widestMma) : 0;
+  demand.needed = demand.minimum =
+      std::max({demand.minimum, demand.atEntry, live + overhead});
+  if (demand.needed > demand.useful || widestMma)
+    demand.useful = kMaxReallocatedRegisters;
+  return demand;
+}
+
 /// Spells out a split as "40 + 232 + 232".
 static std::string formatSum(ArrayRef<RegisterDemand> demands,
                              ArrayRef<int64_t> counts) {
@@ -113,7 +126,7 @@ raiseCounts(const Chip &chip, ArrayRef<RegisterDemand> demands,
 
 llvm::Expected<RegisterPlan>
 heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
-                      int64_t minBlocks) {
+                      int64_t minBlocks, std::optional<int64_t> maxRegisters) {
   RegisterPlan plan;
   int64_t warpgroups = 0;
   int64_t atEntry = 0;
@@ -136,7 +149,7 @@ heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
                      "multiprocessor",
                      minBlocks, threads, chip.maxThreadsPerMultiprocessor);
 
-  LaunchBounds bounds{threads, minBlocks, std::nullopt};
+  LaunchBounds bounds{threads, minBlocks, maxRegisters};
   plan.entry = getAllocatedRegisters(chip, getEntryRegisters(chip, bounds));
   plan.pool = plan.entry * warpgroups;
   if (plan.used > plan.pool)

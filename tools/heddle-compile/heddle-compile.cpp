@@ -3,7 +3,6 @@
 #include "heddle/Driver/Compile.h"
 #include "heddle/Driver/Files.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Support/FileUtilities.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -114,13 +113,11 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv,
                               "Compiles MLIR GEMMs for NVIDIA GPUs\n");
 
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file =
-      mlir::openInputFile(input, &problem);
-  if (!file)
-    return fail(problem);
+  auto file = readInput(input);
+  if (llvm::Error error = file ? checkMlirNesting(**file) : file.takeError())
+    return fail(toString(std::move(error)));
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(file), llvm::SMLoc());
+  sources.AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
 
   mlir::DialectRegistry registry;
   registerCompilerDialects(registry);

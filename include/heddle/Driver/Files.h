@@ -1,4 +1,4 @@
-//===- Files.h - Writing outputs without losing any -------------*- C++ -*-===//
+//===- Files.h - Reading inputs and writing outputs -------------*- C++ -*-===//
 
 #ifndef HEDDLE_DRIVER_FILES_H
 #define HEDDLE_DRIVER_FILES_H
@@ -6,8 +6,17 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace heddle {
+
+/// Reads a file, or "-", without its byte-order mark. A file of more than
+/// `maxBytes` is refused unread.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
+
+/// Refuses MLIR text that would overflow the stack of upstream's parser.
+llvm::Error checkMlirNesting(const llvm::MemoryBuffer &file);
 
 /// How every header that Heddle writes begins.
 constexpr llvm::StringLiteral kGeneratedHeaderMark =

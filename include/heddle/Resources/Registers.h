@@ -64,6 +64,10 @@ RegisterDemand getCopyDemand(int64_t warpgroups);
 RegisterDemand getMmaDemand(int64_t warpgroups, int64_t accumulators,
                             int64_t widestMma, int64_t epilogueInputs);
 
+/// The demand of arbitrary code that keeps `live` registers at once.
+RegisterDemand getCodeDemand(int64_t warpgroups, int64_t live,
+                             int64_t widestMma);
+
 struct RegisterPlan {
   /// Registers per thread at kernel entry, rounded up as they are allocated.
   int64_t entry = 0;
@@ -79,7 +83,7 @@ struct RegisterPlan {
 /// Divides the block's pool among `demands`, or says why no division works.
 llvm::Expected<RegisterPlan>
 planRegisters(const Chip &chip, llvm::ArrayRef<RegisterDemand> demands,
-              int64_t minBlocks);
+              int64_t minBlocks, std::optional<int64_t> maxRegisters = {});
 
 } // namespace heddle
 

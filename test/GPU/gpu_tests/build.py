@@ -3,6 +3,7 @@
 This is also the sweep through ptxas: any message, a spill included, fails it.
 """
 
+import subprocess
 import sys
 
 from heddle._problem import Job, compile_all
@@ -11,7 +12,9 @@ from heddle.demo import SOURCE as DEMO
 from . import INPUTS, LIBRARIES
 from .cases import CASES
 
-OPTIONS_MARK = "// Options:"
+
+def read_words(source: str, mark: str) -> list[str]:
+    return source.partition(f"// {mark}:")[2].partition("\n")[0].split()
 
 
 def list_jobs(options: list[str]) -> list[Job]:
@@ -25,7 +28,9 @@ def list_jobs(options: list[str]) -> list[Job]:
     ]
     for path in (*sorted(INPUTS.glob("*.mlir")), DEMO):
         source = path.read_text()
-        own = source.partition(OPTIONS_MARK)[2].partition("\n")[0].split()
+        own = read_words(source, "Options")
+        if passes := read_words(source, "Passes"):
+            source = subprocess.check_output(["heddle-opt", path, *passes], text=True)
         jobs.append(Job(source, LIBRARIES / f"{path.stem}.so", [*own, *options]))
     return jobs
 

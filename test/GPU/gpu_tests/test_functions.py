@@ -69,6 +69,12 @@ class Functions(GpuTest):
         load("portable").scaled_exp(values, 0.5)
         self.assert_close(values, expected)
 
+    def test_kernel_with_an_assigned_split(self) -> None:
+        rows, factors = randn(256, 176, dtype=torch.float32), randn(128, dtype=torch.float32)
+        expected = rows * factors.repeat(2)[:, None]
+        load("assigned").scale(rows, factors)
+        self.assertTrue(torch.equal(rows, expected))
+
     def test_demo(self) -> None:
         command = [sys.executable, "-m", "heddle.demo", str(LIBRARIES / "demo.so")]
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -1,0 +1,76 @@
+//===- Report.h - What the checker says about a kernel ----------*- C++ -*-===//
+
+#ifndef HEDDLE_CHECK_REPORT_H
+#define HEDDLE_CHECK_REPORT_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/JSON.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+struct SourceLocation {
+  std::string file;
+  /// Counted from 1, or 0 if unknown.
+  unsigned line = 0;
+  unsigned column = 0;
+  /// The mlir::Operation or llvm::Value that this is the location of, if any.
+  const void *origin = nullptr;
+};
+
+struct Note {
+  SourceLocation location;
+  std::string message;
+};
+
+/// An error in a kernel, or the reason why it could not be judged.
+struct Finding {
+  /// A stable name for programs, such as "over-budget".
+  std::string kind;
+  SourceLocation location;
+  std::string message;
+  std::vector<Note> notes;
+};
+
+/// From best to worst.
+enum class Verdict : uint8_t { Ok, Unknown, Error };
+
+llvm::StringRef toString(Verdict verdict);
+
+struct Budget {
+  int64_t threads = 0;
+  /// Registers per thread at entry, rounded up as they are allocated.
+  int64_t entry = 0;
+  /// Each warpgroup's count in the phase that differs most from the entry, or
+  /// what each asks for when the kernel hangs.
+  std::vector<int64_t> counts;
+
+  int64_t getPool() const { return entry * int64_t(counts.size()); }
+  int64_t getSpare() const { return getPool() - llvm::sum_of(counts); }
+};
+
+struct KernelReport {
+  std::string name;
+  SourceLocation location;
+  std::string chip;
+  Verdict verdict = Verdict::Ok;
+  /// All are errors if the verdict is, and otherwise what made it unknown.
+  std::vector<Finding> findings;
+  /// Absent for a kernel that keeps its entry count, or has none.
+  std::optional<Budget> budget;
+};
+
+/// Prints the findings as a compiler would.
+void printFindings(llvm::raw_ostream &out, const KernelReport &report);
+
+/// Prints the verdict and the table of the budget.
+void printSummary(llvm::raw_ostream &out, const KernelReport &report);
+
+llvm::json::Value toJSON(const KernelReport &report);
+
+} // namespace heddle
+
+#endif // HEDDLE_CHECK_REPORT_H

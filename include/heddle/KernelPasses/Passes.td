@@ -1,0 +1,30 @@
+//===- Passes.td - Rewrites for any NVVM kernel ------------*- tablegen -*-===//
+
+#ifndef HEDDLE_KERNELPASSES_PASSES_TD
+#define HEDDLE_KERNELPASSES_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AssignRegistersPass : Pass<"heddle-assign-registers"> {
+  let summary = "Insert a verified setmaxnreg split into kernels that branch by warpgroup";
+  let description = [{
+    Finds the branch of each warpgroup, estimates the registers that it needs from
+    the values that are live at once, and divides the block's pool accordingly.
+    It adds the launch bounds that make the split hold, and keeps the result only
+    if `heddle-verify-registers` proves it sound.
+
+    Where no split fits, it warns with the reason and changes nothing. A kernel
+    that has a `setmaxnreg` already is left alone.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target (default: the module's, or sm_90a)">,
+    ListOption<"threads", "threads", "int64_t",
+               "The block's shape, where neither bounds nor a launch show it">,
+    Option<"explain", "explain", "bool", "false",
+           "Report each branch's need and count as a remark">,
+  ];
+  let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
+}
+
+#endif // HEDDLE_KERNELPASSES_PASSES_TD

@@ -1,0 +1,173 @@
+//===- Conditions.cpp - Which unknown branches agree ----------------------===//
+
+#include "Conditions.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace heddle;
+using namespace llvm;
+
+namespace {
+/// The first part of a term that is no operation.
+enum Tag : uint16_t { Number = 1000, Itself, Recurrence, Again, Comparison };
+} // namespace
+
+unsigned Conditions::intern(std::vector<uint64_t> parts) {
+  return terms.try_emplace(std::move(parts), terms.size()).first->second;
+}
+
+static uint64_t identify(const void *pointer) {
+  return reinterpret_cast<uintptr_t>(pointer);
+}
+
+Conditions::Term Conditions::getPhiTerm(const PHINode &phi, unsigned depth) {
+  const BasicBlock *block = phi.getParent();
+  if (loop && block == loop->getHeader()) {
+    usesLoop = true;
+    if (const auto *open = find(openPhis, &phi); open != openPhis.end())
+      return intern({Again, uint64_t(open - openPhis.begin())});
+    const BasicBlock *before = loop->getLoopPredecessor();
+    if (!before || !loop->getLoopLatch())
+      return std::nullopt;
+    openPhis.push_back(&phi);
+    Term first = getTerm(phi.getIncomingValueForBlock(before), depth);
+    Term next =
+        getTerm(phi.getIncomingValueForBlock(loop->getLoopLatch()), depth);
+    openPhis.pop_back();
+    return first && next ? Term(intern({Recurrence, *first, *next})) : Term();
+  }
+  if (loops.getLoopFor(block))
+    return std::nullopt;
+
+  // All threads pick the same operand if all branches on the way here agree.
+  std::vector<uint64_t> parts{Itself, identify(&phi)};
+  SmallVector<const Value *> inputs(phi.incoming_values());
+  const BasicBlock *top = dominators.getNode(block)->getIDom()->getBlock();
+  SetVector<const BasicBlock *> between(pred_begin(block), pred_end(block));
+  for (size_t next = 0; next < between.size() && --budget > 0; ++next) {
+    const auto *branch = dyn_cast<BranchInst>(between[next]->getTerminator());
+    if (!branch || loops.getLoopFor(between[next]))
+      return std::nullopt;
+    if (branch->isConditional())
+      inputs.push_back(branch->getCondition());
+    if (between[next] != top)
+      between.insert_range(predecessors(between[next]));
+  }
+  for (const Value *input : inputs) {
+    Term term = getTerm(input, depth);
+    if (!term)
+      return std::nullopt;
+    parts.push_back(*term);
+  }
+  return intern(parts);
+}
+
+Conditions::Term Conditions::getOperationTerm(const Instruction &operation,
+                                              unsigned depth) {
+  std::vector<uint64_t> parts{operation.getOpcode(),
+                              identify(operation.getType())};
+  if (const auto *load = dyn_cast<LoadInst>(&operation)) {
+    constexpr unsigned sharedSpace = 3;
+    constexpr unsigned constantSpace = 4;
+    if (!load->isSimple() || load->getPointerAddressSpace() == sharedSpace ||
+        values.get(load->getPointerOperand()).isAddress)
+      return std::nullopt;
+    // Other memory may change between two reads.
+    if (load->getPointerAddressSpace() != constantSpace) {
+      if (loops.getLoopFor(load->getParent()))
+        return std::nullopt;
+      parts.push_back(identify(load));
+    }
+  } else if (const auto *compare = dyn_cast<CmpInst>(&operation)) {
+    parts.push_back(compare->getPredicate());
+  } else if (const auto *address = dyn_cast<GetElementPtrInst>(&operation)) {
+    parts.push_back(identify(address->getSourceElementType()));
+  } else if (!isa<BinaryOperator, CastInst, SelectInst, FreezeInst,
+                  MinMaxIntrinsic>(operation) &&
+             getMarker(&operation) != Marker::Uniform) {
+    return std::nullopt;
+  }
+  for (const Value *operand : operation.operand_values()) {
+    Term term = getTerm(operand, depth);
+    if (!term)
+      return std::nullopt;
+    parts.push_back(*term);
+  }
+  return intern(parts);
+}
+
+Conditions::Term Conditions::getTerm(const Value *value, unsigned depth) {
+  constexpr unsigned maxDepth = 200;
+  if (--budget < 0 || ++depth > maxDepth || isa<UndefValue>(value))
+    return std::nullopt;
+  if (std::optional<uint64_t> number = values.get(value).getCommon(threads))
+    return intern({Number, identify(value->getType()), *number});
+  const auto *instruction = dyn_cast<Instruction>(value);
+  if (!instruction)
+    return intern({Itself, identify(value)});
+  if (auto known = invariants.find(value); known != invariants.end())
+    return known->second;
+
+  const auto *phi = dyn_cast<PHINode>(instruction);
+  Term term =
+      phi ? getPhiTerm(*phi, depth) : getOperationTerm(*instruction, depth);
+  if (!loop || !loop->contains(instruction))
+    invariants[value] = term;
+  return term;
+}
+
+std::optional<Condition> Conditions::get(const BranchInst &branch,
+                                         const Threads &where) {
+  using namespace PatternMatch;
+  threads = where;
+  budget = 20'000;
+  usesLoop = false;
+  invariants.clear();
+  // A loop's tests follow one pattern only if it runs until this very test.
+  loop = loops.getLoopFor(branch.getParent());
+  if (loop &&
+      (loop->getExitingBlock() != branch.getParent() || !loop->getLoopLatch() ||
+       !dominators.dominates(branch.getParent(), loop->getLoopLatch())))
+    loop = nullptr;
+
+  // Drop negations, and the half of an `and` or `or` that these threads know.
+  Condition condition;
+  Value *value = branch.getCondition();
+  for (Value *x = nullptr, *y = nullptr;;) {
+    if (match(value, m_Not(m_Value(x)))) {
+      condition.negated ^= true;
+      value = x;
+    } else if (match(value, m_LogicalOp(m_Value(x), m_Value(y))) &&
+               (values.get(x).getCommon(threads) ||
+                values.get(y).getCommon(threads))) {
+      value = values.get(x).getCommon(threads) ? y : x;
+    } else {
+      break;
+    }
+  }
+
+  Term term;
+  if (const auto *compare = dyn_cast<ICmpInst>(value)) {
+    Term lhs = getTerm(compare->getOperand(0), 0);
+    Term rhs = getTerm(compare->getOperand(1), 0);
+    CmpInst::Predicate predicate = compare->getPredicate();
+    if (predicate == CmpInst::ICMP_NE ||
+        CmpInst::isNonStrictPredicate(predicate)) {
+      predicate = CmpInst::getInversePredicate(predicate);
+      condition.negated ^= true;
+    }
+    if (lhs && rhs)
+      term = intern({Comparison, predicate, *lhs, *rhs});
+  } else {
+    term = getTerm(value, 0);
+  }
+  if (!term)
+    return std::nullopt;
+  condition.inLoop = usesLoop;
+  // Two loops keep in step only if the same outcome ends both.
+  bool endsIfTrue =
+      usesLoop && loop->contains(branch.getSuccessor(0)) == condition.negated;
+  condition.key = intern({*term, usesLoop, endsIfTrue});
+  return condition;
+}

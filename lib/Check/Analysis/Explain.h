@@ -1,0 +1,21 @@
+//===- Explain.h - Incidents in words, with a way out -----------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_CHECK_ANALYSIS_EXPLAIN_H
+#define HEDDLE_LIB_CHECK_ANALYSIS_EXPLAIN_H
+
+#include "Explore.h"
+
+namespace heddle {
+
+/// Spells out a setmaxnreg marker, in quotes.
+std::string spellInstruction(const llvm::Instruction &setmaxnreg);
+
+/// Describes `incident`. If it is not `certain`, it only may happen.
+Finding explainIncident(const Model &model, const KernelModel &kernel,
+                        const Incident &incident, llvm::ArrayRef<Group> groups,
+                        const Budget &budget, const Note &entryNote,
+                        bool certain);
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_CHECK_ANALYSIS_EXPLAIN_H

@@ -1,0 +1,24 @@
+//===- Prepare.h - A kernel as one plain function ---------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_CHECK_ANALYSIS_PREPARE_H
+#define HEDDLE_LIB_CHECK_ANALYSIS_PREPARE_H
+
+#include "lib/Check/Model.h"
+
+namespace heddle {
+
+/// Whether `function` or a function that it calls has one of `markers`.
+bool reachesMarker(const llvm::Function &function,
+                   llvm::ArrayRef<Marker> markers);
+
+llvm::SmallPtrSet<const llvm::BasicBlock *, 16>
+findBlocksInLoops(llvm::Function &kernel);
+
+/// Leaves `kernel` in SSA form with no calls but markers, no switches, one
+/// return, and no paths that end in a trap. Tests of an mbarrier that repeat
+/// until they succeed become waits, and a poll stays only inside a loop.
+void prepareKernel(Model &model, llvm::Function &kernel);
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_CHECK_ANALYSIS_PREPARE_H

@@ -1,0 +1,180 @@
+//===- LLVMReader.cpp - Reading LLVM IR -----------------------------------===//
+//
+// The model is a copy of the module in which inline assembly and the intrinsics
+// that matter have become markers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Model.h"
+
+#include "Ptx/Lift.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/AsmParser/AsmParserContext.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace heddle;
+using namespace llvm;
+
+namespace {
+
+class Reader {
+public:
+  Reader(const Module &source, const AsmParserContext *lines)
+      : source(source), lines(lines) {}
+
+  std::vector<KernelReport> run(const CheckOptions &options);
+
+private:
+  SourceLocation locate(const Function &function) const;
+  SourceLocation locate(const Instruction &instruction) const;
+  void rewrite(ModelBuilder &b, const Instruction &original);
+
+  const Module &source;
+  const AsmParserContext *lines;
+  ValueToValueMapTy copies;
+};
+
+} // namespace
+
+SourceLocation Reader::locate(const Function &function) const {
+  if (const DISubprogram *debug = function.getSubprogram())
+    return {debug->getFilename().str(), debug->getLine(), 1, &function};
+  auto range = lines ? lines->getFunctionLocation(&function) : std::nullopt;
+  return {source.getModuleIdentifier(), range ? range->Start.Line + 1 : 0, 1,
+          &function};
+}
+
+SourceLocation Reader::locate(const Instruction &instruction) const {
+  if (const DILocation *debug = instruction.getDebugLoc();
+      debug && debug->getLine())
+    return {debug->getFilename().str(), debug->getLine(), debug->getColumn(),
+            &instruction};
+  auto range =
+      lines ? lines->getInstructionLocation(&instruction) : std::nullopt;
+  if (!range)
+    return {source.getModuleIdentifier(), 0, 0, &instruction};
+  return {source.getModuleIdentifier(), range->Start.Line + 1,
+          range->Start.Col + 1, &instruction};
+}
+
+/// Puts `words` in the place of `call`, as far as they fit its results.
+static void replaceCall(ModelBuilder &b, CallInst *call,
+                        ArrayRef<Value *> words) {
+  auto convert = [&](size_t index, Type *type) {
+    Value *value =
+        b.fromWord(index < words.size() ? words[index] : b.varying(), type);
+    // A load from an unknown address is an unknown value of any type.
+    return value ? value
+                 : b.CreateLoad(type,
+                                b.CreateIntToPtr(b.varying(), b.getPtrTy()));
+  };
+  if (auto *type = dyn_cast<StructType>(call->getType());
+      type && !call->use_empty()) {
+    Value *all = convert(words.size(), type);
+    for (auto [index, element] : enumerate(type->elements()))
+      if (element->isIntOrPtrTy())
+        all = b.CreateInsertValue(all, convert(index, element), index);
+    call->replaceAllUsesWith(all);
+  } else if (!call->use_empty()) {
+    call->replaceAllUsesWith(convert(0, call->getType()));
+  }
+  call->eraseFromParent();
+}
+
+void Reader::rewrite(ModelBuilder &b, const Instruction &original) {
+  auto *copy = cast<Instruction>(copies.lookup(&original));
+  auto *call = dyn_cast<CallInst>(copy);
+  bool polls = !isa<StoreInst, FenceInst>(copy) && !call &&
+               (copy->isAtomic() || copy->isVolatile());
+  if (!call && !polls && !copy->isTerminator())
+    return;
+  b.SetInsertPoint(copy);
+  b.setLocation(locate(original));
+  b.tag(copy);
+  if (polls)
+    b.mark(Marker::Poll);
+  Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!call || !(call->isInlineAsm() || (callee && callee->isIntrinsic())))
+    return;
+
+  SmallVector<Value *> operands;
+  for (Value *operand : call->args())
+    operands.push_back(b.toWord(operand));
+  if (callee) {
+    if (auto results = b.liftIntrinsic(callee->getName(), operands))
+      replaceCall(b, call, *results);
+    return;
+  }
+  BasicBlock *before = call->getParent();
+  BasicBlock *after = before->splitBasicBlock(call);
+  before->getTerminator()->eraseFromParent();
+  b.SetInsertPoint(before);
+  auto *assembly = cast<InlineAsm>(call->getCalledOperand());
+  SmallVector<Value *> results = ptx::liftInlineAsm(
+      b, assembly->getAsmString(), assembly->getConstraintString(), operands,
+      locate(original));
+  replaceCall(b, call, results);
+  b.CreateBr(after);
+}
+
+static SmallVector<int64_t, 3> getSizes(const Function &kernel,
+                                        StringRef name) {
+  SmallVector<int64_t, 3> sizes;
+  for (StringRef part :
+       split(kernel.getFnAttribute(name).getValueAsString(), ','))
+    if (int32_t size = 0; to_integer(part.trim(), size))
+      sizes.push_back(size);
+  return sizes;
+}
+
+static void readAttributes(const Function &function, KernelModel &kernel) {
+  if (auto sizes = getSizes(function, "nvvm.reqntid"); !sizes.empty())
+    kernel.requiredThreads = toBlockShape(sizes);
+  if (auto sizes = getSizes(function, "nvvm.maxntid"); !sizes.empty())
+    kernel.maxThreads = toBlockShape(sizes);
+  if (auto sizes = getSizes(function, "nvvm.minctasm"); !sizes.empty())
+    kernel.minBlocks = sizes[0];
+  if (auto sizes = getSizes(function, "nvvm.maxnreg"); !sizes.empty())
+    kernel.maxRegisters = sizes[0];
+  StringRef chip = function.getFnAttribute("target-cpu").getValueAsString();
+  if (!chip.empty())
+    kernel.chips = {chip.str()};
+}
+
+std::vector<KernelReport> Reader::run(const CheckOptions &options) {
+  auto isKernel = [](const Function &function) {
+    return function.getCallingConv() == CallingConv::PTX_Kernel &&
+           !function.isDeclaration();
+  };
+  if (none_of(source, isKernel))
+    return {};
+
+  Model model{
+      CloneModule(source, copies), {}, {{source.getModuleIdentifier()}}};
+  ModelBuilder b(model);
+  for (const Function &function : source) {
+    // Going backwards, the part of a block that a split moves stays short.
+    for (const BasicBlock &block : function)
+      for (const Instruction &instruction : reverse(block))
+        rewrite(b, instruction);
+    if (!isKernel(function))
+      continue;
+    KernelModel &kernel = model.kernels.emplace_back();
+    kernel.name = function.getName();
+    kernel.location = locate(function);
+    kernel.function = cast<Function>(copies.lookup(&function));
+    readAttributes(function, kernel);
+  }
+  copies.clear();
+  StripDebugInfo(*model.module);
+  return checkModel(model, options);
+}
+
+std::vector<KernelReport>
+heddle::checkLLVMModule(const Module &module, const CheckOptions &options,
+                        const AsmParserContext *lines) {
+  return Reader(module, lines).run(options);
+}

@@ -1,0 +1,152 @@
+//===- Reader.cpp - Reading kernels in MLIR -------------------------------===//
+
+#include "heddle/Check/CheckMLIR.h"
+
+#include "Lifter.h"
+#include "heddle/Resources/Error.h"
+#include "lib/Check/Analysis/Prepare.h"
+#include "lib/Check/Analysis/ThreadValues.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace heddle;
+using namespace mlir;
+using NVVM::NVVMDialect;
+
+SmallVector<FunctionOpInterface> heddle::findKernels(Operation *root) {
+  SmallVector<FunctionOpInterface> kernels;
+  root->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+    auto lowered = dyn_cast<LLVM::LLVMFuncOp>(*function);
+    if (!function.isExternal() &&
+        (gpu::GPUDialect::isKernel(function) ||
+         function->hasAttr(NVVMDialect::getKernelFuncAttrName()) ||
+         (lowered && lowered.getCConv() == LLVM::CConv::PTX_Kernel)))
+      kernels.push_back(function);
+    return WalkResult::skip();
+  });
+  return kernels;
+}
+
+static std::optional<BlockShape> getShape(Operation *kernel, StringRef name) {
+  auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(name);
+  return sizes ? std::optional(toBlockShape(sizes.asArrayRef())) : std::nullopt;
+}
+
+static std::optional<int64_t> getNumber(Operation *kernel, StringRef name) {
+  auto number = kernel->getAttrOfType<IntegerAttr>(name);
+  return number ? number.getValue().trySExtValue() : std::nullopt;
+}
+
+namespace {
+
+class Reader {
+public:
+  explicit Reader(Operation *root);
+
+  KernelModel &add(FunctionOpInterface function,
+                   std::vector<Block *> *probes = nullptr);
+
+  llvm::LLVMContext context;
+  Model model{std::make_unique<llvm::Module>("", context), {}, {{"<unknown>"}}};
+
+private:
+  DenseMap<Operation *, std::vector<Launch>> launches;
+};
+
+} // namespace
+
+Reader::Reader(Operation *root) {
+  SymbolTableCollection symbols;
+  root->walk([&](gpu::LaunchFuncOp launch) {
+    std::optional<SmallVector<int64_t>> sizes =
+        getConstantIntValues({launch.getBlockSizeX(), launch.getBlockSizeY(),
+                              launch.getBlockSizeZ()});
+    if (sizes)
+      launches[symbols.lookupNearestSymbolFrom(launch, launch.getKernel())]
+          .push_back({toBlockShape(*sizes), locateOp(launch)});
+  });
+}
+
+KernelModel &Reader::add(FunctionOpInterface function,
+                         std::vector<Block *> *probes) {
+  KernelModel &kernel = model.kernels.emplace_back();
+  kernel.name = function.getName();
+  kernel.location = locateOp(function);
+  kernel.function = MlirLifter(model).liftKernel(function, probes);
+  kernel.requiredThreads =
+      getShape(function, NVVMDialect::getReqntidAttrName());
+  kernel.maxThreads = getShape(function, NVVMDialect::getMaxntidAttrName());
+  // Upstream lowers a known block size to maxntid.
+  if (!kernel.maxThreads && isa<gpu::GPUFuncOp>(*function))
+    kernel.maxThreads = getShape(function, "known_block_size");
+  kernel.minBlocks = getNumber(function, NVVMDialect::getMinctasmAttrName());
+  kernel.maxRegisters = getNumber(function, NVVMDialect::getMaxnregAttrName());
+  kernel.launches = launches.lookup(function);
+
+  auto module = function->getParentOfType<gpu::GPUModuleOp>();
+  if (module && module.getTargets())
+    for (Attribute target : module.getTargetsAttr())
+      if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(target))
+        kernel.chips.push_back(nvvm.getChip().str());
+  if (auto chip = function->getAttrOfType<StringAttr>("target_cpu");
+      chip && kernel.chips.empty())
+    kernel.chips = {chip.str()};
+  return kernel;
+}
+
+std::vector<KernelReport>
+heddle::checkKernels(Operation *root, ArrayRef<FunctionOpInterface> kernels,
+                     const CheckOptions &options) {
+  Reader reader(root);
+  for (FunctionOpInterface kernel : kernels)
+    reader.add(kernel);
+  return checkModel(reader.model, options);
+}
+
+llvm::Expected<WarpgroupMap>
+heddle::mapWarpgroups(Operation *root, FunctionOpInterface function,
+                      const CheckOptions &options) {
+  constexpr int64_t warpgroupSize = 128;
+  Reader reader(root);
+  std::vector<Block *> probes;
+  const KernelModel &kernel = reader.add(function, &probes);
+  std::optional<BlockShape> shape =
+      kernel.requiredThreads ? kernel.requiredThreads : options.threads;
+  if (!shape)
+    shape = kernel.launches.empty() ? kernel.maxThreads
+                                    : kernel.launches.front().shape;
+  if (!shape)
+    return makeError("its number of threads is not known; give it "
+                     "'nvvm.reqntid', or use the option 'threads'");
+  int64_t threads = countThreads(*shape);
+  if (threads < 2 * warpgroupSize || threads > kMaxThreads ||
+      threads % warpgroupSize != 0)
+    return makeError("its {0} threads are not 2 to 8 whole warpgroups",
+                     threads);
+
+  WarpgroupMap map;
+  map.chip = getChipNames(kernel, options).front();
+  map.shape = *shape;
+  map.minBlocks = std::max<int64_t>(1, kernel.minBlocks.value_or(1));
+  map.setsRegisters =
+      reachesMarker(*kernel.function, {Marker::Increase, Marker::Decrease});
+  prepareKernel(reader.model, *kernel.function);
+  ThreadValues values(*kernel.function, *shape);
+  auto inLoop = findBlocksInLoops(*kernel.function);
+  for (const llvm::Instruction &probe : llvm::instructions(kernel.function)) {
+    if (getMarker(&probe) != Marker::Probe)
+      continue;
+    Block *block =
+        probes[cast<llvm::ConstantInt>(probe.getOperand(0))->getZExtValue()];
+    Threads running = values.getThreads(probe.getParent());
+    unsigned &bits = map.reaching[block];
+    for (int64_t thread = 0; thread < threads; ++thread)
+      bits |= unsigned(running[thread]) << thread / warpgroupSize;
+    if (!inLoop.contains(probe.getParent()) &&
+        int64_t(running.count()) == llvm::popcount(bits) * warpgroupSize)
+      map.whole.insert(block);
+  }
+  return map;
+}

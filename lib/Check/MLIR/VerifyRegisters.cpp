@@ -1,0 +1,62 @@
+//===- VerifyRegisters.cpp - The checker as an MLIR pass ------------------===//
+
+#include "heddle/Check/CheckMLIR.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_VERIFYREGISTERSPASS
+#include "heddle/Check/Passes.h.inc"
+} // namespace heddle
+
+using namespace heddle;
+using namespace mlir;
+
+static Location getLocation(MLIRContext *context,
+                            const SourceLocation &location) {
+  auto *op = static_cast<Operation *>(const_cast<void *>(location.origin));
+  return op ? op->getLoc() : UnknownLoc::get(context);
+}
+
+void heddle::emitFindings(MLIRContext *context, const KernelReport &report) {
+  for (const Finding &finding : report.findings) {
+    Location location = getLocation(context, finding.location);
+    InFlightDiagnostic diagnostic =
+        report.verdict == Verdict::Error
+            ? emitError(location, finding.message)
+            : emitWarning(location, finding.message);
+    for (const Note &note : finding.notes)
+      diagnostic.attachNote(getLocation(context, note.location))
+          << note.message;
+  }
+}
+
+namespace {
+struct VerifyRegisters
+    : heddle::impl::VerifyRegistersPassBase<VerifyRegisters> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    markAllAnalysesPreserved();
+    Operation *root = getOperation();
+    llvm::Expected<CheckOptions> options = makeCheckOptions(chip, threads);
+    if (!options) {
+      emitError(root->getLoc(), toString(options.takeError()));
+      return signalPassFailure();
+    }
+    for (KernelReport &report :
+         checkKernels(root, findKernels(root), *options)) {
+      if (strict && report.verdict == Verdict::Unknown)
+        report.verdict = Verdict::Error;
+      emitFindings(&getContext(), report);
+      if (report.verdict == Verdict::Error)
+        signalPassFailure();
+      if (!explain)
+        continue;
+      std::string summary;
+      llvm::raw_string_ostream out(summary);
+      printSummary(out, report);
+      emitRemark(getLocation(&getContext(), report.location),
+                 StringRef(summary).rtrim());
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,90 @@
+//===- CheckFile.cpp - Checking a file of any language --------------------===//
+
+#include "heddle/Driver/CheckFile.h"
+
+#include "heddle/Check/CheckMLIR.h"
+#include "heddle/Driver/Compile.h"
+#include "heddle/Driver/Files.h"
+#include "heddle/Resources/Error.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/AsmParser/AsmParserContext.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace heddle;
+using namespace llvm;
+using Reports = Expected<std::vector<KernelReport>>;
+
+namespace {
+enum class Language : uint8_t { Mlir, Llvm, Ptx };
+} // namespace
+
+static Language detectLanguage(StringRef path, StringRef text) {
+  StringRef ending = sys::path::extension(path);
+  if (ending == ".mlir" || ending == ".mlirbc")
+    return Language::Mlir;
+  if (ending == ".ll" || ending == ".bc" || text.starts_with("BC\xC0\xDE"))
+    return Language::Llvm;
+  auto hasLine = [&](StringRef start) {
+    return Regex(("^[ \t]*(" + start + ")[ \t]").str(), Regex::Newline)
+        .match(text.take_front(1 << 16));
+  };
+  if (ending == ".ptx" || hasLine("\\.version"))
+    return Language::Ptx;
+  return hasLine("define|target triple") ? Language::Llvm : Language::Mlir;
+}
+
+static Reports checkLlvm(MemoryBuffer &file, const CheckOptions &options) {
+  if (!file.getBuffer().starts_with("BC"))
+    if (Error error = checkNesting(file.getBuffer(), ";"))
+      return createFileError(file.getBufferIdentifier(), std::move(error));
+  LLVMContext context;
+  SMDiagnostic problem;
+  AsmParserContext lines;
+  std::unique_ptr<Module> module = parseIR(file, problem, context, {}, &lines);
+  std::string text;
+  raw_string_ostream out(text);
+  if (!module)
+    problem.print(nullptr, out, /*ShowColors=*/false, /*ShowKindLabel=*/false);
+  if (bool brokenDebugInfo = false;
+      !module || verifyModule(*module, &out, &brokenDebugInfo))
+    return makeError("{0}", StringRef(text).rtrim());
+  return checkLLVMModule(*module, options, &lines);
+}
+
+static Reports checkMlir(std::unique_ptr<MemoryBuffer> file,
+                         const CheckOptions &options) {
+  if (Error error = checkMlirNesting(*file))
+    return error;
+  SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(file), SMLoc());
+  mlir::DialectRegistry registry;
+  registerCompilerDialects(registry);
+  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  std::string text;
+  raw_string_ostream out(text);
+  mlir::SourceMgrDiagnosticHandler diagnostics(sources, &context, out);
+  auto module = mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
+  if (!module)
+    return makeError("cannot read the MLIR:\n{0}", StringRef(text).rtrim());
+  return checkKernels(*module, findKernels(*module), options);
+}
+
+Reports heddle::checkFile(StringRef path, const CheckOptions &options) {
+  Expected<std::unique_ptr<MemoryBuffer>> file =
+      readInput(path, kMaxInputBytes);
+  if (!file)
+    return file.takeError();
+  Language language = detectLanguage(path, (*file)->getBuffer());
+  if (language == Language::Ptx)
+    return checkPtx((*file)->getBuffer(), (*file)->getBufferIdentifier(),
+                    options);
+  if (language == Language::Llvm)
+    return checkLlvm(**file, options);
+  return checkMlir(std::move(*file), options);
+}
