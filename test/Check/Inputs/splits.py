@@ -41,7 +41,8 @@ def ptx(name: str, row: Row) -> str:
     cap = f".maxnreg {row.maxnreg}" if row.maxnreg else ""
     return (
         f".visible .entry {name}() .maxntid {row.threads}, 1, 1 .minnctapersm {row.blocks} {cap}\n"
-        f"{{\n.reg .b32 %r;\n.reg .pred %p;\nmov.u32 %r, %tid.x;\nshr.u32 %r, %r, 7;\n{roles}ret;\n}}\n"
+        f"{{\n.reg .b32 %r;\n.reg .pred %p;\nmov.u32 %r, %tid.x;\n"
+        f"shr.u32 %r, %r, 7;\n{roles}ret;\n}}\n"
     )
 
 

@@ -1,4 +1,4 @@
-"""Checks that each kernel in the files gets the verdict and the finding that its name starts with."""
+"""Checks that each kernel gets the verdict and the finding that its name starts with."""
 
 import json
 import subprocess
