@@ -7,6 +7,8 @@ target_precompile_headers(HeddlePrecompiled PRIVATE Precompiled.h)
 
 heddle_library(HeddleResources SOURCES
   Resources/Chip.cpp
+  Resources/Occupancy.cpp
+  Resources/OccupancyReport.cpp
   Resources/Registers.cpp
   Resources/SharedMemory.cpp)
 
@@ -52,8 +54,10 @@ heddle_library(HeddleCheckMLIR MLIR LINK HeddleCheck SOURCES
   Check/MLIR/Reader.cpp
   Check/MLIR/VerifyRegisters.cpp)
 
-heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR SOURCES
+heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR HeddleToolchain SOURCES
   KernelPasses/AssignRegisters.cpp
+  KernelPasses/EmitPtx.cpp
+  KernelPasses/EnableSmemSpilling.cpp
   KernelPasses/Pressure.cpp)
 
 heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
@@ -83,7 +87,12 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/HeddleToNVVM/Outline.cpp
   Conversion/HeddleToNVVM/Patterns.cpp
   Conversion/HeddleToNVVM/Stores.cpp
-  Conversion/HeddleToNVVM/Wgmma/Fragments.cpp
+  Conversion/HeddleToNVVM/ThreadLoads.cpp
+  Conversion/HeddleToNVVM/Tiles.cpp
+  Conversion/HeddleToNVVM/Fragments.cpp
+  Conversion/HeddleToNVVM/Products.cpp
+  Conversion/HeddleToNVVM/Fma/Fma.cpp
+  Conversion/HeddleToNVVM/MmaSync/Mma.cpp
   Conversion/HeddleToNVVM/Wgmma/Mma.cpp
   Conversion/Host/DeviceMemory.cpp
   Conversion/Host/Export.cpp
@@ -123,4 +132,6 @@ heddle_library(HeddleDriver MLIR LINK HeddlePipelines HeddleToolchain SOURCES
   Driver/Files.cpp
   Driver/HostCode.cpp
   Driver/Interface.cpp
+  Driver/MeasureKernels.cpp
+  Driver/Report.cpp
   ${runtime})

@@ -13,6 +13,9 @@ foreach(tool heddle-check heddle-compile heddle-opt)
   target_link_libraries(${tool} PRIVATE HeddleDriver)
 endforeach()
 
+add_executable(heddle-occupancy heddle-occupancy/heddle-occupancy.cpp)
+target_link_libraries(heddle-occupancy PRIVATE HeddleResources)
+
 file(GLOB package CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   python/heddle/*.py python/heddle/*.mlir python/heddle/py.typed)
 foreach(file IN LISTS package)

@@ -84,9 +84,20 @@ static void replaceCall(ModelBuilder &b, CallInst *call,
   call->eraseFromParent();
 }
 
+static bool usesDynamicShared(const Value *value) {
+  if (const auto *variable = dyn_cast<GlobalVariable>(value))
+    return variable->isDeclaration() && variable->getAddressSpace() == kSharedSpace;
+  const auto *expression = dyn_cast<ConstantExpr>(value);
+  return expression && any_of(expression->operand_values(), usesDynamicShared);
+}
+
 void Reader::rewrite(ModelBuilder &b, const Instruction &original) {
   auto *copy = cast<Instruction>(copies.lookup(&original));
   auto *call = dyn_cast<CallInst>(copy);
+  if (any_of(copy->operand_values(), usesDynamicShared)) {
+    b.SetInsertPoint(copy->getParent()->getFirstInsertionPt());
+    b.mark(Marker::DynamicShared);
+  }
   bool polls = !isa<StoreInst, FenceInst>(copy) && !call &&
                (copy->isAtomic() || copy->isVolatile());
   if (!call && !polls && !copy->isTerminator())

@@ -64,6 +64,13 @@ Value *ModelBuilder::mark(Marker marker, ArrayRef<Value *> operands) {
   return call;
 }
 
+Value *ModelBuilder::pure(uint64_t key, ArrayRef<Value *> operands) {
+  Value *result = mark(Marker::Uniform, getInt64(key));
+  for (Value *operand : operands)
+    result = mark(Marker::Uniform, CreateXor(result, toWord(operand)));
+  return result;
+}
+
 Value *ModelBuilder::toWord(Value *value) {
   if (value && value->getType()->isPointerTy())
     return CreatePtrToInt(value, getInt64Ty());
@@ -132,14 +139,13 @@ Value *ModelBuilder::readSpecial(StringRef name) {
 }
 
 Value *ModelBuilder::getSharedAddress(StringRef name) {
-  constexpr unsigned sharedSpace = 3;
   std::string symbol = ("heddle shared " + name).str();
   Constant *variable =
       model.module->getOrInsertGlobal(symbol, getInt8Ty(), [&] {
         return new GlobalVariable(
             *model.module, getInt8Ty(), /*isConstant=*/false,
             GlobalValue::InternalLinkage, PoisonValue::get(getInt8Ty()), symbol,
-            nullptr, GlobalValue::NotThreadLocal, sharedSpace);
+            nullptr, GlobalValue::NotThreadLocal, kSharedSpace);
       });
   return toWord(variable);
 }
@@ -194,6 +200,8 @@ ModelBuilder::liftIntrinsic(StringRef name, ArrayRef<Value *> operands) {
          {operand(0), name.ends_with("count") ? operand(1) : number(0)});
   } else if (name.starts_with("barrier0")) {
     mark(Marker::BarrierSync, {number(0), number(0)});
+  } else if (name.starts_with("atomic.")) {
+    mark(Marker::Poll);
   } else if (name == "exit") {
     mark(Marker::Exit);
   } else if (name.starts_with("mbarrier.init")) {

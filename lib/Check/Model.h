@@ -16,6 +16,11 @@
 
 namespace heddle {
 
+/// NVPTX's address spaces.
+constexpr unsigned kGlobalSpace = 1;
+constexpr unsigned kSharedSpace = 3;
+constexpr unsigned kConstantSpace = 4;
+
 /// All operands and results are i64.
 enum class Marker : uint8_t {
   /// (dimension): a thread's index, and the block's size.
@@ -54,6 +59,9 @@ enum class Marker : uint8_t {
   HiddenCode,
   /// (key): a place whose threads the caller wants to know.
   Probe,
+  /// (): the function has the spill pragma, or uses dynamic shared memory.
+  SpillPragma,
+  DynamicShared,
   None,
 };
 
@@ -72,6 +80,8 @@ struct KernelModel {
   std::vector<std::string> chips;
   /// Whether it is compiled for debugging.
   bool debug = false;
+  /// The PTX version times ten, if the file names one.
+  std::optional<int64_t> ptxVersion;
 
   std::optional<BlockShape> requiredThreads;
   std::optional<BlockShape> maxThreads;
@@ -120,6 +130,9 @@ public:
   llvm::Value *mark(Marker marker, llvm::ArrayRef<llvm::Value *> operands = {});
   llvm::Value *number(int64_t value) { return getInt64(value); }
   llvm::Value *varying() { return mark(Marker::Varying); }
+
+  /// An unknown function, named by `key`, of nothing but `operands`.
+  llvm::Value *pure(uint64_t key, llvm::ArrayRef<llvm::Value *> operands);
 
   /// `value` as an i64, which is Varying if it is null or no number.
   llvm::Value *toWord(llvm::Value *value);

@@ -37,7 +37,7 @@ void heddle::printFindings(raw_ostream &out, const KernelReport &report) {
   }
 }
 
-void heddle::printSummary(raw_ostream &out, const KernelReport &report) {
+static void printBudget(raw_ostream &out, const KernelReport &report) {
   out << report.name << ": " << toString(report.verdict);
   if (!report.budget) {
     out << (report.verdict == Verdict::Ok ? " (no setmaxnreg)\n" : "\n");
@@ -52,6 +52,15 @@ void heddle::printSummary(raw_ostream &out, const KernelReport &report) {
     out << formatv("  {0,9}  {1,5}\n", index, count);
   out << formatv(row, "all", sum_of(budget.counts), budget.getPool(),
                  budget.getSpare());
+}
+
+void heddle::printSummary(raw_ostream &out, const KernelReport &report) {
+  printBudget(out, report);
+  if (!report.occupancy)
+    return;
+  const BlockUsage &usage = report.occupancy->usage;
+  out << formatv("  with {0} registers and {1} bytes of static shared memory:\n", usage.registers, usage.sharedBytes);
+  printOccupancy(out, *report.occupancy, "    ");
 }
 
 static json::Value text(StringRef bytes) {
@@ -81,6 +90,8 @@ json::Value heddle::toJSON(const KernelReport &report) {
                       {"chip", text(report.chip)},
                       {"verdict", toString(report.verdict)},
                       {"findings", std::move(findings)}};
+  if (report.occupancy)
+ object["occupancy"] = toJSON(*report.occupancy);
   if (const std::optional<Budget> &budget = report.budget)
     object["budget"] = json::Object{{"threads", budget->threads},
                                     {"entry", budget->entry},

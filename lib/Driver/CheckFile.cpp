@@ -2,6 +2,10 @@
 
 #include "heddle/Driver/CheckFile.h"
 
+#include "DeviceCode.h"
+#include "MeasureKernels.h"
+#include "heddle/KernelPasses/EmitPtx.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Driver/Compile.h"
 #include "heddle/Driver/Files.h"
@@ -38,6 +42,26 @@ static Language detectLanguage(StringRef path, StringRef text) {
   return hasLine("define|target triple") ? Language::Llvm : Language::Mlir;
 }
 
+/// ptxas takes about a hundred times as long as the check.
+static bool isQuickToAssemble(const MemoryBuffer &file) {
+  return file.getBufferSize() <= 512 * 1024;
+}
+
+/// The PTX of the kernels under `module`, or an empty string.
+static std::string compileKernels(mlir::ModuleOp module, const Chip &chip) {
+  mlir::PassManager passes(module->getName());
+  LoweringOptions lowering;
+  lowering.chip = chip.name;
+  lowering.smemSpill = SmemSpill::Off;
+  buildGemmToNVVMPipeline(passes, lowering);
+  if (failed(passes.run(module)))
+    return "";
+  mlir::FailureOr<mlir::gpu::GPUModuleOp> merged = mergeKernelModules(module);
+  if (failed(merged))
+    return "";
+  return emitPtx(*merged ? merged->getOperation() : module.getOperation(), chip, "").value_or("");
+}
+
 static Reports checkLlvm(MemoryBuffer &file, const CheckOptions &options) {
   if (!file.getBuffer().starts_with("BC"))
     if (Error error = checkNesting(file.getBuffer(), ";"))
@@ -53,13 +77,17 @@ static Reports checkLlvm(MemoryBuffer &file, const CheckOptions &options) {
   if (bool brokenDebugInfo = false;
       !module || verifyModule(*module, &out, &brokenDebugInfo))
     return makeError("{0}", StringRef(text).rtrim());
-  return checkLLVMModule(*module, options, &lines);
+  std::vector<KernelReport> reports = checkLLVMModule(*module, options, &lines);
+  if (isQuickToAssemble(file))
+    addOccupancy(reports, [&](const Chip &chip) { return compileToPtx(*module, chip); });
+  return reports;
 }
 
 static Reports checkMlir(std::unique_ptr<MemoryBuffer> file,
                          const CheckOptions &options) {
   if (Error error = checkMlirNesting(*file))
     return error;
+  bool measure = isQuickToAssemble(*file);
   SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
   mlir::DialectRegistry registry;
@@ -72,7 +100,10 @@ static Reports checkMlir(std::unique_ptr<MemoryBuffer> file,
   auto module = mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
   if (!module)
     return makeError("cannot read the MLIR:\n{0}", StringRef(text).rtrim());
-  return checkKernels(*module, findKernels(*module), options);
+  std::vector<KernelReport> reports = checkAllKernels(*module, options);
+  if (measure)
+    addOccupancy(reports, [&](const Chip &chip) { return compileKernels(*module, chip); });
+  return reports;
 }
 
 Reports heddle::checkFile(StringRef path, const CheckOptions &options) {
@@ -81,9 +112,13 @@ Reports heddle::checkFile(StringRef path, const CheckOptions &options) {
   if (!file)
     return file.takeError();
   Language language = detectLanguage(path, (*file)->getBuffer());
-  if (language == Language::Ptx)
-    return checkPtx((*file)->getBuffer(), (*file)->getBufferIdentifier(),
-                    options);
+  if (language == Language::Ptx) {
+    StringRef text = (*file)->getBuffer();
+    Reports reports = checkPtx(text, (*file)->getBufferIdentifier(), options);
+    if (reports && isQuickToAssemble(**file))
+      addOccupancy(*reports, [&](const Chip &) { return text.str(); });
+    return reports;
+  }
   if (language == Language::Llvm)
     return checkLlvm(**file, options);
   return checkMlir(std::move(*file), options);

@@ -5,6 +5,8 @@
 #include "DeviceCode.h"
 #include "HostCode.h"
 #include "Interface.h"
+#include "Report.h"
+#include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
 #include "heddle/Toolchain/Tools.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -73,7 +75,7 @@ static FailureOr<Artifacts> finishLibrary(ModuleOp module, const Chip &chip,
       module, signatures, shared ? writeManifest(chip, signatures) : "");
   if (failed(object))
     return failure();
-  Artifacts artifacts{std::move(*object), writeHeader(chip, signatures)};
+  Artifacts artifacts{std::move(*object), writeHeader(chip, signatures), ""};
   if (!shared)
     return artifacts;
   llvm::Expected<std::string> library = linkSharedLibrary(artifacts.code);
@@ -94,8 +96,17 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
   FailureOr<std::vector<Signature>> signatures = std::vector<Signature>();
   if (isLibrary)
     signatures = prepareLibrary(module, options.lowering);
-  if (failed(signatures) || failed(runPipeline(module, [&](auto &passes) {
-        buildLowerToNVVMPipeline(passes, options.lowering);
+  else if (failed(runPipeline(module, [&](OpPassManager &passes) {
+             passes.addPass(createMatchGemmPass({options.lowering.chip}));
+           })))
+    return failure();
+  if (failed(signatures))
+    return failure();
+  std::vector<Choice> choices;
+  if (options.report)
+    choices = collectChoices(module, *chip, options.lowering);
+  if (failed(runPipeline(module, [&](OpPassManager &passes) {
+        buildGemmToNVVMPipeline(passes, options.lowering);
       })))
     return failure();
 
@@ -110,8 +121,11 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     device = emitDeviceCode(*kernels, *chip, options);
   if (failed(device))
     return failure();
+  std::string report = options.report ? writeReport(*kernels, *chip, choices, *device) : "";
+  FailureOr<Artifacts> artifacts = Artifacts{options.kind == OutputKind::Ptx ? device->ptx : device->cubin, "", ""};
   if (isLibrary)
-    return finishLibrary(module, *chip, *signatures, *device, options.kind);
-  return Artifacts{
-      options.kind == OutputKind::Ptx ? device->ptx : device->cubin, ""};
+    artifacts = finishLibrary(module, *chip, *signatures, *device, options.kind);
+  if (succeeded(artifacts))
+    artifacts->report = std::move(report);
+  return artifacts;
 }

@@ -5,10 +5,9 @@
 #include "heddle/Check/Check.h"
 #include "heddle/Resources/Registers.h"
 #include "heddle/Toolchain/Tools.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Target/LLVM/ModuleToObject.h"
-#include "mlir/Target/LLVM/NVVM/Utils.h"
-#include "llvm/IR/Module.h"
+#include "heddle/KernelPasses/EmitPtx.h"
+#include "heddle/Resources/Occupancy.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -59,55 +58,6 @@ FailureOr<gpu::GPUModuleOp> heddle::mergeKernelModules(ModuleOp host) {
   return merged;
 }
 
-namespace {
-
-/// Upstream's way to PTX, but a missing libdevice is an error.
-class PtxEmitter : public LLVM::ModuleToObject {
-public:
-  PtxEmitter(Operation &module, StringRef chip, StringRef features,
-             StringRef ptxas)
-      : ModuleToObject(module, "nvptx64-nvidia-cuda", chip, features),
-        ptxas(ptxas) {
-    NVVM::SerializeGPUModuleBase::init();
-  }
-
-protected:
-  std::optional<SmallVector<std::unique_ptr<llvm::Module>>>
-  loadBitcodeFiles(llvm::Module &code) override {
-    SmallVector<std::unique_ptr<llvm::Module>> libraries;
-    if (llvm::none_of(code, [](const llvm::Function &function) {
-          return function.isDeclaration() &&
-                 function.getName().starts_with("__nv_");
-        }))
-      return libraries;
-    llvm::Expected<std::string> path = findLibdevice(ptxas);
-    if (!path) {
-      emitError(module.getLoc(), toString(path.takeError()));
-      return std::nullopt;
-    }
-    libraries.push_back(loadBitcodeFile(code.getContext(), *path));
-    if (!libraries.back())
-      return std::nullopt;
-    return libraries;
-  }
-
-  FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &code) override {
-    FailureOr<llvm::TargetMachine *> machine = getOrCreateTargetMachine();
-    if (failed(machine))
-      return failure();
-    FailureOr<SmallString<0>> ptx = translateModuleToISA(
-        code, **machine, [&] { return emitError(module.getLoc()); });
-    if (failed(ptx))
-      return failure();
-    return SmallVector<char, 0>(ptx->begin(), ptx->end());
-  }
-
-private:
-  StringRef ptxas;
-};
-
-} // namespace
-
 /// The split was checked for one entry count. With a smaller one it would hang.
 static LogicalResult checkEntryRegisters(Location location, const Chip &chip,
                                          const KernelUsage &usage,
@@ -120,8 +70,8 @@ static LogicalResult checkEntryRegisters(Location location, const Chip &chip,
 }
 
 static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
-                               const llvm::StringMap<Budget> &budgets,
-                               const PtxasLog &log, bool explain) {
+                               const llvm::StringMap<KernelReport> &checked,
+                               const PtxasLog &log) {
   SymbolTable symbols(kernels);
   auto locate = [&](StringRef name) {
     Operation *kernel = symbols.lookup(name);
@@ -142,49 +92,88 @@ static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
   }
 
   for (const KernelUsage &usage : log.kernels) {
-    if (explain)
-      emitRemark(locate(usage.name))
-          << "ptxas: " << usage.registers << " registers at entry, "
-          << usage.spillStoreBytes << " bytes of spills, " << usage.stackBytes
-          << " bytes of stack";
     if (usage.spillStoreBytes > 0 || usage.spillLoadBytes > 0)
       emitWarning(locate(usage.name))
           << "'" << usage.name
           << "' spills registers: " << usage.spillStoreBytes
           << " bytes stored and " << usage.spillLoadBytes
           << " loaded; a smaller tile would avoid that";
-    if (auto budget = budgets.find(usage.name);
-        budget != budgets.end() && sound)
+    if (std::optional<Budget> budget = checked.lookup(usage.name).budget; budget && sound)
       sound = succeeded(
-          checkEntryRegisters(locate(usage.name), chip, usage, budget->second));
+          checkEntryRegisters(locate(usage.name), chip, usage, *budget));
   }
   return success(sound);
+}
+
+/// What ptxas would report if no kernel had the spill pragma.
+static PtxasLog assembleWithoutPragma(StringRef ptxas, StringRef ptx, const Chip &chip) {
+  SmallVector<StringRef> pieces;
+  ptx.split(pieces, ".pragma \"enable_smem_spilling\";");
+  if (pieces.size() == 1)
+    return {};
+  return llvm::expectedToOptional(assemble(ptxas, llvm::join(pieces, ""), chip.name))
+      .value_or(Assembly()).log;
+}
+
+static llvm::StringMap<KernelFigures> getFigures(gpu::GPUModuleOp kernels, const Chip &chip,
+                                                 const llvm::StringMap<KernelReport> &checked,
+                                                 const PtxasLog &log, const PtxasLog &plain) {
+  llvm::StringMap<gpu::LaunchFuncOp> launches;
+  kernels->getParentOp()->walk([&](gpu::LaunchFuncOp launch) { launches[launch.getKernelName()] = launch; });
+  auto getNumber = [](Value value) { return value ? getConstantIntValue(value).value_or(0) : 0; };
+  llvm::StringMap<KernelFigures> all;
+  for (const KernelUsage &usage : log.kernels) {
+    KernelFigures &figures = all[usage.name];
+    figures.usage = usage;
+    figures.sharedBytes = usage.staticSharedBytes;
+    if (const KernelUsage *before = plain.findKernel(usage.name))
+      figures.movedBytes = usage.staticSharedBytes - before->staticSharedBytes;
+    int64_t threads = checked.lookup(usage.name).threads.value_or(0);
+    int64_t grid = 0;
+    if (gpu::LaunchFuncOp launch = launches.lookup(usage.name)) {
+      figures.sharedBytes += getNumber(launch.getDynamicSharedMemorySize());
+      threads = getNumber(launch.getBlockSizeX()) * getNumber(launch.getBlockSizeY()) * getNumber(launch.getBlockSizeZ());
+      grid = getNumber(launch.getGridSizeX()) * getNumber(launch.getGridSizeY()) * getNumber(launch.getGridSizeZ());
+    }
+    figures.blocks = getOccupancy(chip, {threads, usage.registers, figures.sharedBytes}).blocks;
+    figures.waves = getWaves(grid, figures.blocks * chip.throughput.multiprocessors).count;
+  }
+  return all;
+}
+
+static void explainFigures(gpu::GPUModuleOp kernels, const llvm::StringMap<KernelFigures> &all) {
+  for (auto kernel : kernels.getOps<FunctionOpInterface>())
+    if (auto found = all.find(kernel.getName()); found != all.end()) {
+      const KernelFigures &figures = found->second;
+      emitRemark(kernel.getLoc()) << "ptxas: " << figures.usage.registers << " registers at entry, "
+                                  << figures.usage.spillStoreBytes << " bytes of spills, "
+                                  << figures.sharedBytes << " bytes of shared memory, " << figures.blocks
+                                  << " block(s) per SM, " << figures.waves << " wave(s)";
+    }
 }
 
 FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
                                              const Chip &chip,
                                              const CompileOptions &options) {
-  std::string features = "+ptx" + std::to_string(chip.ptxVersion);
-  std::optional<SmallVector<char, 0>> ptx =
-      PtxEmitter(*kernels, chip.name, features, options.ptxas).run();
-  if (!ptx)
+  FailureOr<std::string> ptx = emitPtx(kernels, chip, options.lowering.ptxas);
+  if (failed(ptx))
     return failure();
-  DeviceCode code{std::string(ptx->begin(), ptx->end()), ""};
+  DeviceCode code{std::move(*ptx), "", {}};
 
   // LLVM may have merged or copied branches, so the PTX is checked as well.
-  llvm::StringMap<Budget> budgets;
+  
+  llvm::StringMap<KernelReport> checked;
   if (auto reports = llvm::expectedToOptional(checkPtx(code.ptx, "<ptx>", {})))
     for (const KernelReport &report : *reports) {
       if (report.verdict == Verdict::Error)
         return emitError(kernels.getLoc())
                << "in the PTX of '" << report.name
                << "': " << report.findings.front().message;
-      if (report.budget)
-        budgets[report.name] = *report.budget;
+      checked[report.name] = report;
     }
 
   Location nowhere = UnknownLoc::get(kernels.getContext());
-  llvm::Expected<std::string> ptxas = findPtxas(options.ptxas);
+  llvm::Expected<std::string> ptxas = findPtxas(options.lowering.ptxas);
   if (!ptxas) {
     std::string reason = toString(ptxas.takeError());
     if (options.kind != OutputKind::Ptx)
@@ -195,9 +184,13 @@ FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
   llvm::Expected<Assembly> assembly = assemble(*ptxas, code.ptx, chip.name);
   if (!assembly)
     return emitError(nowhere, toString(assembly.takeError()));
-  if (failed(reportLog(kernels, chip, budgets, assembly->log,
-                       options.lowering.explain)))
+  if (failed(reportLog(kernels, chip, checked, assembly->log)))
     return failure();
+  if (options.lowering.explain || options.report)
+    code.kernels = getFigures(kernels, chip, checked, assembly->log,
+                              assembleWithoutPragma(*ptxas, code.ptx, chip));
+  if (options.lowering.explain)
+    explainFigures(kernels, code.kernels);
   code.cubin = std::move(assembly->cubin);
   return code;
 }

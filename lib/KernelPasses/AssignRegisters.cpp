@@ -39,7 +39,7 @@ public:
 private:
   SmallVector<Branch> listBranches();
   SmallVector<Branch> chooseWithin(ArrayRef<Branch> all, const Branch &outer);
-  RegisterDemand getDemand(const Branch &branch, const Pressure &pressure);
+  RegisterDemand getDemand(const Branch &branch);
   void setBounds();
 
   FunctionOpInterface kernel;
@@ -47,17 +47,17 @@ private:
   const Chip &chip;
   int64_t warpgroups;
   DominanceInfo dominance;
+  Pressure pressure{kernel, /*isKernel=*/true};
 };
 
 } // namespace
 
-/// The branches, the one with the most code first.
+/// The branches, the one with the most and heaviest code first.
 SmallVector<Branch> Assigner::listBranches() {
   SmallVector<Block *> blocks;
   kernel->walk<WalkOrder::PreOrder>(
       [&](Block *block) { blocks.push_back(block); });
-  auto sizes = llvm::map_to_vector(blocks, [](Block *block) {
-    return int64_t(block->getOperations().size());
+  auto sizes = llvm::map_to_vector(blocks, [&](Block *block) { return int64_t(block->getOperations().size()) * (1 + pressure.getPeak(block));
   });
   SmallVector<Branch> branches;
   for (Block *block : blocks) {
@@ -111,8 +111,7 @@ static int64_t getAccumulators(Operation *op) {
   return fields ? int64_t(fields.getBody().size()) : 0;
 }
 
-RegisterDemand Assigner::getDemand(const Branch &branch,
-                                   const Pressure &pressure) {
+RegisterDemand Assigner::getDemand(const Branch &branch) {
   int64_t live = 0;
   int64_t widest = 0;
   for (auto [block, running] : map.reaching) {
@@ -153,9 +152,9 @@ llvm::Error Assigner::run(Operation *root, const CheckOptions &options,
 
   llvm::sort(roles,
              [](auto &x, auto &y) { return x.warpgroups < y.warpgroups; });
-  Pressure pressure(kernel, /*isKernel=*/true);
+  
   auto demands = llvm::map_to_vector(
-      roles, [&](const Branch &role) { return getDemand(role, pressure); });
+      roles, [&](const Branch &role) { return getDemand(role); });
   auto cap =
       kernel->getAttrOfType<IntegerAttr>(NVVMDialect::getMaxnregAttrName());
   llvm::Expected<RegisterPlan> plan =
@@ -163,6 +162,13 @@ llvm::Error Assigner::run(Operation *root, const CheckOptions &options,
                     cap ? cap.getValue().trySExtValue() : std::nullopt);
   if (!plan)
     return plan.takeError();
+
+  for (const Branch &role : roles)
+    for (auto [block, running] : map.reaching)
+      if ((running & role.warpgroups) && !dominance.dominates(role.block, block) &&
+          getCodeDemand(1, pressure.getPeak(block), 0).needed > plan->entry)
+        return makeError("code that needs more than the {0} registers at entry is outside "
+                         "its warpgroup's one branch", plan->entry);
 
   DictionaryAttr attributes = kernel->getDiscardableAttrDictionary();
   setBounds();

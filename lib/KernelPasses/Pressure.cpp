@@ -3,6 +3,7 @@
 #include "Pressure.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -27,6 +28,13 @@ static int64_t getBits(Type type) {
   if (type.isIntOrFloat())
     return type.isInteger(1) ? 0 : type.getIntOrFloatBitWidth();
   return addressBits;
+}
+
+static int64_t getStackBits(Operation *op) {
+  if (auto array = dyn_cast_if_present<memref::AllocaOp>(op); array && array.getType().hasStaticShape())
+    return array.getType().getNumElements() * getBits(array.getType().getElementType());
+  auto slot = dyn_cast_if_present<LLVM::AllocaOp>(op);
+  return slot ? getConstantIntValue(slot.getArraySize()).value_or(0) * getBits(slot.getElemType()) : 0;
 }
 
 /// The fields of a struct or of an array small enough to stay in registers.
@@ -82,6 +90,10 @@ const Pressure::Cells &Pressure::getCells(Value value) {
                   : isKernel && value.getParentBlock() ==
                                     &function->getRegion(0).front(),
            cells);
+  // A small array on the stack becomes registers.
+  constexpr int64_t maxPromotedBits = 256 * 32;
+  if (int64_t bits = getStackBits(source); bits > 0 && bits <= maxPromotedBits)
+    cellBits[cells.front()] = bits;
   auto copy = [&](ArrayRef<unsigned> from, size_t first) {
     for (auto [to, cell] :
          llvm::zip(MutableArrayRef(cells).drop_front(first), from))

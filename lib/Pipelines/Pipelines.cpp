@@ -34,10 +34,14 @@ static void addStructuredLowerings(OpPassManager &passes) {
 void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
                                       const LoweringOptions &options) {
   passes.addPass(createMatchGemmPass({options.chip}));
-  passes.addPass(createSelectSchedulePass(
-      {options.chip, options.schedule, options.explain}));
+  buildGemmToNVVMPipeline(passes, options);
+}
+
+void heddle::buildGemmToNVVMPipeline(OpPassManager &passes, const LoweringOptions &options) {
+  bool spillReady = options.smemSpill == SmemSpill::On;
+  passes.addPass(createSelectSchedulePass({options.chip, options.schedule, options.explain, spillReady}));
   passes.addPass(createSpecializePass());
-  passes.addPass(createPlanResourcesPass({options.chip, options.explain}));
+  passes.addPass(createPlanResourcesPass({options.chip, options.explain, spillReady}));
   passes.addPass(createLowerChannelsPass({options.chip}));
   passes.addPass(createConvertToNVVMPass({options.chip, options.waitLimitMs}));
 
@@ -48,6 +52,7 @@ void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
   kernels.addPass(createReconcileUnrealizedCastsPass());
 
   passes.addPass(createVerifyRegistersPass());
+  passes.addPass(createEnableSmemSpillingPass({options.smemSpill, /*chip=*/"", options.ptxas, options.explain}));
 }
 
 void heddle::buildBufferizePipeline(OpPassManager &passes,
@@ -87,6 +92,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::desc("Schedule fields to pin for every GEMM")};
   Option<bool> explain{*this, "explain",
                        llvm::cl::desc("Report each choice as a remark")};
+  Option<SmemSpill> smemSpill{*this, "smem-spill", llvm::cl::desc("When to emit the spill pragma"), llvm::cl::init(SmemSpill::Auto), getSmemSpillValues()};
   Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
       llvm::cl::desc("Trap when a barrier wait lasts this long (0: never)")};
@@ -108,6 +114,7 @@ buildFromText(OpPassManager &passes, StringRef text,
   options.schedule = parsed.schedule;
   options.explain = parsed.explain;
   options.waitLimitMs = parsed.waitLimitMs;
+  options.smemSpill = parsed.smemSpill;
   buildLowerToNVVMPipeline(passes, options);
   return success();
 }

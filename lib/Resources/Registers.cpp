@@ -61,6 +61,18 @@ RegisterDemand heddle::getMmaDemand(int64_t warpgroups, int64_t accumulators,
   return demand;
 }
 
+RegisterDemand heddle::getWarpMmaDemand(int64_t warpgroups, int64_t accumulators,
+                                        int64_t operands, int64_t epilogueInputs) {
+  // Addresses in both memories, and loop state. The epilogue has the operands'
+  // registers to itself.
+  constexpr int64_t overhead = 28;
+  constexpr int64_t perInput = 24;
+  RegisterDemand demand;
+  demand.warpgroups = warpgroups;
+  demand.needed = accumulators + overhead + std::max(operands, perInput * epilogueInputs);
+  return demand;
+}
+
 RegisterDemand heddle::getCodeDemand(int64_t warpgroups, int64_t live,
                                      int64_t widestMma) {
   // Temporaries, and what the assembler keeps for itself.
@@ -124,6 +136,19 @@ raiseCounts(const Chip &chip, ArrayRef<RegisterDemand> demands,
   }
 }
 
+static llvm::Error checkThreads(const Chip &chip, int64_t warpgroups, int64_t minBlocks) {
+  int64_t threads = warpgroups * chip.warpgroupSize();
+  if (threads > chip.maxThreadsPerBlock)
+    return makeError("{0} warpgroups are {1} threads, and a block can have {2}",
+                     warpgroups, threads, chip.maxThreadsPerBlock);
+  if (minBlocks > chip.maxThreadsPerMultiprocessor / threads)
+    return makeError("{0} blocks of {1} threads exceed the {2} threads of a "
+                     "multiprocessor",
+                     minBlocks, threads, chip.maxThreadsPerMultiprocessor);
+
+  return llvm::Error::success();
+}
+
 llvm::Expected<RegisterPlan>
 heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
                       int64_t minBlocks, std::optional<int64_t> maxRegisters) {
@@ -140,15 +165,9 @@ heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
     atEntry = std::max(atEntry, demand.atEntry);
   }
 
+  if (llvm::Error error = checkThreads(chip, warpgroups, minBlocks))
+    return error;
   int64_t threads = warpgroups * chip.warpgroupSize();
-  if (threads > chip.maxThreadsPerBlock)
-    return makeError("{0} warpgroups are {1} threads, and a block can have {2}",
-                     warpgroups, threads, chip.maxThreadsPerBlock);
-  if (minBlocks > chip.maxThreadsPerMultiprocessor / threads)
-    return makeError("{0} blocks of {1} threads exceed the {2} threads of a "
-                     "multiprocessor",
-                     minBlocks, threads, chip.maxThreadsPerMultiprocessor);
-
   LaunchBounds bounds{threads, minBlocks, maxRegisters};
   plan.entry = getAllocatedRegisters(chip, getEntryRegisters(chip, bounds));
   plan.pool = plan.entry * warpgroups;
@@ -172,5 +191,28 @@ heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
         "the widest MMA needs {0} registers at kernel entry, and "
         "this split under launch bounds ({1}, {2}) starts with {3}",
         atEntry, threads, minBlocks, plan.entry);
+  return plan;
+}
+
+llvm::Expected<RegisterPlan> heddle::planFixedRegisters(const Chip &chip,
+                                                        ArrayRef<RegisterDemand> demands,
+                                                        int64_t minBlocks) {
+  int64_t warpgroups = 0;
+  for (const RegisterDemand &demand : demands)
+    warpgroups += demand.warpgroups;
+  if (llvm::Error error = checkThreads(chip, warpgroups, minBlocks))
+    return error;
+  int64_t threads = warpgroups * chip.warpgroupSize();
+  RegisterPlan plan;
+  plan.entry = getEntryRegisters(chip, {threads, minBlocks, std::nullopt});
+  plan.pool = plan.used = plan.entry * warpgroups;
+  for (const RegisterDemand &demand : demands) {
+    if (demand.minimum > plan.entry)
+      return makeError("without setmaxnreg, launch bounds ({0}, {1}) leave a thread {2} "
+                       "registers, and it needs at least {3}",
+                       threads, minBlocks, plan.entry, demand.minimum);
+    plan.counts.push_back(plan.entry);
+    plan.spills |= plan.entry < demand.needed;
+  }
   return plan;
 }

@@ -29,7 +29,7 @@ heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
   int64_t end = 0;
   for (const RingDemand &ring : rings) {
     plan.barrierOffsets.push_back(end);
-    end += 2 * ring.stages * kBarrierBytes;
+    end += ring.hasBarriers ? 2 * ring.stages * kBarrierBytes : 0;
   }
   int64_t barrierBytes = end = alignToTile(end);
   for (const RingDemand &ring : rings) {
@@ -54,4 +54,12 @@ heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
         std::min((limit - end) / bufferForEach, kMaxStagingBuffers);
   plan.totalBytes = end + plan.stagingBuffers * bufferForEach;
   return plan;
+}
+
+llvm::Error heddle::checkStaticSharedMemory(const Chip &chip, int64_t bytes) {
+  if (bytes <= chip.maxStaticSharedBytes)
+    return llvm::Error::success();
+  return makeError("the spill pragma forbids dynamic shared memory, and {0} bytes are more "
+                   "than the {1} that can be static on {2}",
+                   bytes, chip.maxStaticSharedBytes, chip.name);
 }

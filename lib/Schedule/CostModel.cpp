@@ -38,6 +38,29 @@ int64_t heddle::estimateResidentClusters(const Chip &chip,
   return usable / schedule.cluster.size() * schedule.minBlocks;
 }
 
+/// The same where consumers load their own tiles and meet at a barrier.
+static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
+                               const Schedule &schedule, double blocks) {
+  constexpr double barrierCycles = 250;
+  const TileShape &tile = schedule.tile;
+  bool scalar = schedule.family == Family::Fma;
+  int64_t columns = tile.n * problem.products;
+  double math = double(tile.m * columns * tile.k) /
+                (scalar ? chip.throughput.scalarFmaPerCycle : chip.throughput.syncFmaPerCycle);
+  auto bytes = double((tile.m + columns) * tile.k * problem.operandBytes);
+  // Each warp reads its own rows and columns, and those loads take issue slots.
+  double shared = (bytes + double((tile.m * schedule.consumers.n + columns * schedule.consumers.m) *
+                                  tile.k * problem.operandBytes)) / kSharedBytesPerCycle;
+  double cache = bytes / chip.throughput.cacheBytesPerCycle;
+  double busy = std::max({math, shared, cache}) + (scalar ? 0.5 : 0.2) * shared +
+                kHiddenTrafficWeight * cache;
+  // While a block is at its barrier, another can have the multiprocessor.
+  double step = blocks * busy + barrierCycles / blocks;
+  return schedule.stages == 1 || !chip.hasAsyncCopy
+             ? std::max(step, busy + kRefillCycles)
+             : std::max(step, kRefillCycles / double(schedule.stages - 1));
+}
+
 /// The cycles of one step along K while `blocks` share a multiprocessor.
 static double estimateStep(const Chip &chip, const GemmProblem &problem,
                            const Schedule &schedule, double blocks) {
@@ -75,9 +98,12 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
   auto epilogueBytes = double(llvm::sum_of(problem.inputBytes) +
                               llvm::sum_of(problem.outputBytes));
 
-  double perTile =
-      double(steps) *
-          estimateStep(chip, problem, schedule, double(schedule.minBlocks)) +
+  // A small grid leaves a multiprocessor fewer blocks than it could hold.
+  auto blocks = double(std::clamp<int64_t>(
+      llvm::divideCeilSigned(tiles * schedule.cluster.size(), chip.throughput.multiprocessors), 1,
+      schedule.minBlocks));
+  auto estimate = getTraits(schedule.family).hasProducer ? estimateStep : estimateWarpStep;
+  double perTile = double(steps) * estimate(chip, problem, schedule, blocks) +
       kTileCycles +
       double(tile.m * tile.n) * epilogueBytes / kEpilogueBytesPerCycle;
   double compute = double(waves) * perTile;

@@ -14,7 +14,7 @@ SchedulePins SchedulePins::orElse(const SchedulePins &other) const {
   auto fill = [&](auto... fields) {
     ((pins.*fields = pins.*fields ? pins.*fields : other.*fields), ...);
   };
-  fill(&SchedulePins::tile, &SchedulePins::stages, &SchedulePins::consumers,
+  fill(&SchedulePins::family, &SchedulePins::tile, &SchedulePins::stages, &SchedulePins::consumers,
        &SchedulePins::cluster, &SchedulePins::minBlocks, &SchedulePins::group,
        &SchedulePins::producerRegisters, &SchedulePins::consumerRegisters);
   return pins;
@@ -27,24 +27,67 @@ Grid heddle::getClusterTiles(const GemmProblem &problem,
       llvm::divideCeilSigned(problem.n, schedule.tile.n * schedule.cluster.n)};
 }
 
+static bool hasFamily(const Chip &chip, Family family) {
+  return family == Family::Fma || (family == Family::Wgmma ? chip.hasWarpgroupMma : chip.hasMmaSync);
+}
+
+std::optional<Family> heddle::getBestFamily(const Chip &chip, int64_t operandBytes) {
+  for (Family family : {Family::Wgmma, Family::MmaSync, Family::Fma})
+    if (hasFamily(chip, family) && getTraits(family).operandBytes == operandBytes)
+      return family;
+  return std::nullopt;
+}
+
+RegisterDemand heddle::getConsumerDemand(const Chip &chip, Family family, int64_t warpgroups,
+                                         Grid part, int64_t accumulators, int64_t epilogueInputs) {
+  if (family == Family::Wgmma)
+    return getMmaDemand(warpgroups, accumulators, kWgmmaRows * part.n / chip.warpgroupSize(),
+                        epilogueInputs);
+  // mma.sync holds 16 of K for the whole part, and a register for the address of
+  // each load. Multiply-adds hold four of K for their rows, and one for two columns.
+  int64_t operands = family == Family::MmaSync ? (part.m + part.n) * 5 / 16 : part.m / 2 + 4;
+  return getWarpMmaDemand(warpgroups, accumulators, operands, epilogueInputs);
+}
+
+/// The rules of the families whose consumers load their own tiles.
+static llvm::Error checkWarpShape(const GemmProblem &problem, const Schedule &schedule,
+                                  const FamilyTraits &traits) {
+  constexpr int64_t warpSize = 32;
+  constexpr int64_t maxSums = 256;
+  if (schedule.consumers.size() % 4 != 0)
+    return makeError("the warps of {0} come in fours, found {1} x {2}", traits.name,
+                     schedule.consumers.m, schedule.consumers.n);
+  int64_t sums = problem.products * schedule.tile.m * schedule.tile.n /
+                 (schedule.consumers.size() * warpSize);
+  if (sums > maxSums)
+    return makeError("a thread can hold {0} sums, and would have {1}", maxSums, sums);
+  if (schedule.cluster.size() > 1)
+    return makeError("{0} has no multicast, and so no clusters", traits.name);
+  if (schedule.producerRegisters || schedule.consumerRegisters)
+    return makeError("{0} has one register count for all threads; bound it with min_blocks",
+                     traits.name);
+  return llvm::Error::success();
+}
+
 llvm::Error heddle::checkShape(const GemmProblem &problem,
                                const Schedule &schedule) {
   const TileShape &tile = schedule.tile;
   const Grid &consumers = schedule.consumers;
-  if (tile.m % (consumers.m * kWgmmaRows) != 0)
-    return makeError("tile M must be a multiple of {0} with {1} consumer(s) "
-                     "along M, found {2}",
-                     consumers.m * kWgmmaRows, consumers.m, tile.m);
-  if (tile.n % (consumers.n * kWgmmaColumnStep) != 0 ||
-      tile.n > consumers.n * kWgmmaMaxColumns)
-    return makeError("tile N must be a multiple of {0} up to {1} with {2} "
-                     "consumer(s) along N, found {3}",
-                     consumers.n * kWgmmaColumnStep,
-                     consumers.n * kWgmmaMaxColumns, consumers.n, tile.n);
-  int64_t depth = kWgmmaDepthBytes / problem.operandBytes;
-  if (tile.k % depth != 0)
-    return makeError("tile K must be a multiple of {0}, found {1}", depth,
-                     tile.k);
+  FamilyTraits traits = getTraits(schedule.family);
+  if (traits.operandBytes != problem.operandBytes)
+    return makeError("{0} multiplies {1}-bit factors, and these have {2} bits", traits.name,
+                     8 * traits.operandBytes, 8 * problem.operandBytes);
+  if (tile.m % (consumers.m * traits.rowStep) != 0)
+    return makeError("tile M must be a multiple of {0} with {1} consumer(s) along M, found {2}",
+                     consumers.m * traits.rowStep, consumers.m, tile.m);
+  if (tile.n % (consumers.n * traits.columnStep) != 0 || tile.n > consumers.n * traits.maxColumns)
+    return makeError("tile N must be a multiple of {0} up to {1} with {2} consumer(s) along N, found {3}",
+                     consumers.n * traits.columnStep, consumers.n * traits.maxColumns, consumers.n, tile.n);
+  if (tile.k % traits.depthStep != 0)
+    return makeError("tile K must be a multiple of {0}, found {1}", traits.depthStep, tile.k);
+  if (!traits.hasProducer)
+    if (llvm::Error error = checkWarpShape(problem, schedule, traits))
+      return error;
 
   // Tile numbers and coordinates are 32 bits wide, and overshoot at the edges.
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
@@ -52,7 +95,7 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
   if (tiles.size() > limit / 2 / schedule.cluster.size() ||
       tiles.m * schedule.cluster.m * tile.m > limit ||
       tiles.n * schedule.cluster.n * tile.n > limit ||
-      problem.k + tile.k > limit)
+      problem.k + schedule.stages * tile.k > limit)
     return makeError("{0} x {1} x {2} in tiles of {3} x {4} x {5} does not fit "
                      "32-bit tile coordinates",
                      problem.m, problem.n, problem.k, tile.m, tile.n, tile.k);
@@ -62,8 +105,9 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
 llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
                                                const GemmProblem &problem,
                                                const Schedule &schedule) {
-  if (!chip.hasWarpgroupMma)
-    return makeError("{0} has no wgmma instruction", chip.name);
+  FamilyTraits traits = getTraits(schedule.family);
+  if (!hasFamily(chip, schedule.family))
+    return makeError("{0} has no {1} instruction", chip.name, traits.name);
   if (schedule.cluster.size() > chip.maxClusterSize)
     return makeError("a cluster can have {0} blocks, found {1} x {2}",
                      chip.maxClusterSize, schedule.cluster.m,
@@ -72,27 +116,38 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
     return error;
 
   const TileShape &tile = schedule.tile;
-  int64_t consumers = schedule.consumers.size();
-  RegisterDemand producer = getCopyDemand(1);
-  RegisterDemand consumer = getMmaDemand(
-      consumers,
-      problem.products * tile.m * tile.n / (consumers * chip.warpgroupSize()),
-      kWgmmaRows * (tile.n / schedule.consumers.n) / chip.warpgroupSize(),
-      static_cast<int64_t>(problem.inputBytes.size()));
-  producer.pinned = schedule.producerRegisters;
-  consumer.pinned = schedule.consumerRegisters;
+  int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
+  llvm::SmallVector<RegisterDemand, 2> demands;
+  if (traits.hasProducer) {
+    demands.push_back(getCopyDemand(1));
+    demands.back().pinned = schedule.producerRegisters;
+  }
+  demands.push_back(getConsumerDemand(
+      chip, schedule.family, warps / chip.warpsPerWarpgroup,
+      {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
+      problem.products * tile.m * tile.n / (warps * chip.warpSize),
+      static_cast<int64_t>(problem.inputBytes.size())));
+  demands.back().pinned = schedule.consumerRegisters;
+  if (problem.needsSpillPragma && (schedule.producerRegisters || schedule.consumerRegisters))
+    return makeError("the spill pragma forbids setmaxnreg, so no register count can be pinned");
   llvm::Expected<RegisterPlan> registers =
-      planRegisters(chip, {producer, consumer}, schedule.minBlocks);
+      traits.hasProducer && !problem.needsSpillPragma
+          ? planRegisters(chip, demands, schedule.minBlocks)
+          : planFixedRegisters(chip, demands, schedule.minBlocks);
   if (!registers)
     return registers.takeError();
 
   RingDemand ring{schedule.stages,
                   getTileBytes(tile.m, tile.k, problem.operandBytes) +
-                      problem.products *
-                          getTileBytes(tile.k, tile.n, problem.operandBytes)};
-  llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
-      chip, ring, consumers * chip.warpsPerWarpgroup, schedule.minBlocks);
+                      problem.products * getTileBytes(tile.k, tile.n, problem.operandBytes),
+                  traits.hasProducer};
+  llvm::Expected<SharedMemoryPlan> sharedMemory =
+      planSharedMemory(chip, ring, traits.hasProducer ? warps : 0, schedule.minBlocks);
   if (!sharedMemory)
     return sharedMemory.takeError();
-  return Footprint{std::move(*registers), std::move(*sharedMemory)};
+  if (problem.needsSpillPragma)
+    if (llvm::Error error = checkStaticSharedMemory(chip, sharedMemory->totalBytes))
+      return error;
+  int64_t threads = warps * chip.warpSize + (traits.hasProducer ? chip.warpgroupSize() : 0);
+  return Footprint{std::move(*registers), std::move(*sharedMemory), threads, demands.back().needed};
 }

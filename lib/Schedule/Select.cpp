@@ -1,50 +1,72 @@
 //===- Select.cpp - Choosing a schedule -----------------------------------===//
 //
 // Enumerates what the user left open, derives stages and tile order, drops the
-// illegal, and keeps the cheapest.
+// illegal and what would spill, and ranks the rest by their estimated time.
 //
 //===----------------------------------------------------------------------===//
 
 #include "heddle/Schedule/Select.h"
 
 #include "heddle/Schedule/CostModel.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
-#include <tuple>
+#include <numeric>
 
 using namespace heddle;
 using llvm::SmallVector;
 
-/// A ring deeper than this hides no more latency.
-constexpr int64_t kMaxDerivedStages = 8;
+namespace {
+/// What is tried for a family. Rows and columns are those of one consumer.
+struct Menu {
+  SmallVector<Grid> consumers;
+  SmallVector<int64_t> rows;
+  SmallVector<int64_t> columns;
+  SmallVector<int64_t> depths;
+  SmallVector<Grid> clusters;
+  SmallVector<int64_t> minBlocks;
+  /// A deeper ring hides no more latency.
+  int64_t maxStages;
+};
+} // namespace
 
-static SmallVector<TileShape> listTiles(const GemmProblem &problem,
-                                        const SchedulePins &pins,
-                                        Grid consumers) {
-  if (pins.tile)
-    return {*pins.tile};
+static Menu getMenu(Family family, const GemmProblem &problem) {
+  SmallVector<Grid> warps{{2, 2}, {2, 4}, {4, 2}, {1, 4}, {4, 1}, {4, 4}};
+  if (family == Family::Fma)
+    return {warps, {16, 32, 64, 128}, {16, 32, 64}, {16}, {{1, 1}}, {1, 2, 3, 4}, 2};
+  if (family == Family::MmaSync)
+    return {warps, {16, 32, 64}, {16, 32, 64}, {32, 64}, {{1, 1}}, {1, 2, 3}, 4};
+  Menu menu{{{2, 1}, {1, 1}, {1, 2}, {3, 1}}, {64, 128, 192}, {16, 32, 64, 128, 192, 256},
+            {64}, {{1, 1}, {2, 1}, {1, 2}}, {1}, 8};
+  // With N contiguous, these widths would only allow a narrow swizzle.
+  if (problem.rhsIsKContiguous)
+    menu.columns.append({96, 160, 208, 224});
+  return menu;
+}
+
+template <typename T>
+static SmallVector<T> orPinned(std::optional<T> pinned, SmallVector<T> choices) {
+  return pinned ? SmallVector<T>{*pinned} : choices;
+}
+
+static SmallVector<TileShape> listTiles(const Menu &menu, Grid consumers) {
   SmallVector<TileShape> tiles;
-  int64_t depth = kMaxSwizzleBytes / problem.operandBytes;
-  for (int64_t rows : {kWgmmaRows, 2 * kWgmmaRows})
-    for (int64_t columns : {16, 32, 64, 128, 192, 256})
-      tiles.push_back({rows * consumers.m, columns * consumers.n, depth});
+  for (int64_t rows : menu.rows)
+    for (int64_t columns : menu.columns)
+      for (int64_t depth : menu.depths)
+        tiles.push_back({rows * consumers.m, columns * consumers.n, depth});
   return tiles;
 }
 
-static SmallVector<Grid> listOrPinned(std::optional<Grid> pinned,
-                                      std::initializer_list<Grid> choices) {
-  return pinned ? SmallVector<Grid>{*pinned} : SmallVector<Grid>(choices);
-}
-
-/// As many stages as leave each warp two staging buffers.
+/// As many stages as fit, if that leaves each storing warp two buffers.
 static int64_t deriveStages(const Chip &chip, const GemmProblem &problem,
-                            Schedule schedule) {
-  for (schedule.stages = kMaxDerivedStages; schedule.stages > 1;
-       --schedule.stages) {
+                            Schedule schedule, int64_t most) {
+  for (schedule.stages = most; schedule.stages > 1; --schedule.stages) {
     std::optional<Footprint> footprint =
         llvm::expectedToOptional(getFootprint(chip, problem, schedule));
-    if (footprint &&
-        (footprint->sharedMemory.stagingBuffers >= 2 || schedule.stages <= 3))
+    if (footprint && (footprint->sharedMemory.stagingBuffers != 1 || schedule.stages <= 3))
       break;
   }
   return schedule.stages;
@@ -55,39 +77,38 @@ static int64_t deriveGroup(const Chip &chip, const GemmProblem &problem,
                            const Schedule &schedule) {
   double aspect = double(schedule.tile.n * schedule.cluster.n) /
                   double(schedule.tile.m * schedule.cluster.m);
-  int64_t group = std::lround(
-      std::sqrt(double(estimateResidentClusters(chip, schedule)) * aspect));
-  return std::max<int64_t>(
-      1, std::min(group, getClusterTiles(problem, schedule).m));
+  int64_t group =
+      std::lround(std::sqrt(double(estimateResidentClusters(chip, schedule)) * aspect));
+  return std::max<int64_t>(1, std::min(group, getClusterTiles(problem, schedule).m));
 }
 
-static SmallVector<Schedule> listCandidates(const Chip &chip,
-                                            const GemmProblem &problem,
-                                            const SchedulePins &pins) {
-  SmallVector<Schedule> candidates;
-  for (Grid consumers :
-       listOrPinned(pins.consumers, {{2, 1}, {1, 1}, {1, 2}, {3, 1}}))
-    for (TileShape tile : listTiles(problem, pins, consumers))
-      for (Grid cluster :
-           listOrPinned(pins.cluster, {{1, 1}, {2, 1}, {1, 2}})) {
-        Schedule schedule;
-        schedule.tile = tile;
-        schedule.consumers = consumers;
-        schedule.cluster = cluster;
-        schedule.minBlocks = pins.minBlocks.value_or(1);
-        schedule.producerRegisters = pins.producerRegisters;
-        schedule.consumerRegisters = pins.consumerRegisters;
-        schedule.stages =
-            pins.stages ? *pins.stages : deriveStages(chip, problem, schedule);
-        schedule.group =
-            pins.group ? *pins.group : deriveGroup(chip, problem, schedule);
-        candidates.push_back(schedule);
-      }
-  return candidates;
+static std::vector<Schedule> listSchedules(const Chip &chip, const GemmProblem &problem,
+                                           const SchedulePins &pins) {
+  Schedule schedule;
+  schedule.family = pins.family.value_or(
+      getBestFamily(chip, problem.operandBytes).value_or(Family::MmaSync));
+  schedule.producerRegisters = pins.producerRegisters;
+  schedule.consumerRegisters = pins.consumerRegisters;
+  Menu menu = getMenu(schedule.family, problem);
+  std::vector<Schedule> schedules;
+  for (Grid consumers : orPinned(pins.consumers, menu.consumers))
+    for (TileShape tile : orPinned(pins.tile, listTiles(menu, consumers)))
+      for (Grid cluster : orPinned(pins.cluster, menu.clusters))
+        for (int64_t minBlocks : orPinned(pins.minBlocks, menu.minBlocks)) {
+          schedule.tile = tile;
+          schedule.consumers = consumers;
+          schedule.cluster = cluster;
+          schedule.minBlocks = minBlocks;
+          schedule.stages = pins.stages ? *pins.stages
+                                        : deriveStages(chip, problem, schedule, menu.maxStages);
+          schedule.group = pins.group ? *pins.group : deriveGroup(chip, problem, schedule);
+          schedules.push_back(schedule);
+        }
+  return schedules;
 }
 
 /// The candidate whose error helps most: one with a sound shape breaks a real
-/// limit, and a sound shape with the usual two consumers comes first.
+/// limit, and a sound shape with the usual consumers comes first.
 static const Schedule &findNearest(const GemmProblem &problem,
                                    llvm::ArrayRef<Schedule> candidates) {
   for (const Schedule &schedule : candidates)
@@ -99,26 +120,54 @@ static const Schedule &findNearest(const GemmProblem &problem,
   });
 }
 
-llvm::Expected<Schedule> heddle::selectSchedule(const Chip &chip,
-                                                const GemmProblem &problem,
-                                                const SchedulePins &pins) {
-  SmallVector<Schedule> candidates = listCandidates(chip, problem, pins);
-  const Schedule *best = nullptr;
-  std::tuple<bool, double> bestCost;
-  for (const Schedule &schedule : candidates) {
-    std::optional<Footprint> footprint =
-        llvm::expectedToOptional(getFootprint(chip, problem, schedule));
-    if (!footprint)
-      continue;
-    std::tuple<bool, double> cost{footprint->registers.spills,
-                                  estimateCycles(chip, problem, schedule)};
-    if (!best || cost < bestCost) {
-      best = &schedule;
-      bestCost = cost;
+/// Counts `schedule` with the others that were dropped for the same kind of
+/// reason, which is the reason's start without its numbers.
+static void drop(Selection &selection, const Schedule &schedule, std::string reason) {
+  auto getKind = [](llvm::StringRef text) { return text.take_until(llvm::isDigit); };
+  for (Dropped &known : selection.dropped)
+    if (getKind(known.reason) == getKind(reason)) {
+      ++known.count;
+      return;
     }
+  selection.dropped.push_back({schedule, std::move(reason), 1});
+}
+
+llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
+                                                 const GemmProblem &problem,
+                                                 const SchedulePins &pins) {
+  std::vector<Schedule> schedules = listSchedules(chip, problem, pins);
+  Selection selection;
+  std::vector<Candidate> legal;
+  for (const Schedule &schedule : schedules) {
+    llvm::Expected<Footprint> footprint = getFootprint(chip, problem, schedule);
+    if (!footprint) {
+      drop(selection, schedule, toString(footprint.takeError()));
+      continue;
+    }
+    int64_t size = schedule.cluster.size();
+    legal.push_back({schedule, *footprint, estimateCycles(chip, problem, schedule),
+                     getWaves(getClusterTiles(problem, schedule).size() * size,
+                              estimateResidentClusters(chip, schedule) * size)});
   }
-  if (best)
-    return *best;
-  return getFootprint(chip, problem, findNearest(problem, candidates))
-      .takeError();
+  if (legal.empty())
+    return getFootprint(chip, problem, findNearest(problem, schedules)).takeError();
+
+  std::vector<size_t> order(legal.size());
+  std::iota(order.begin(), order.end(), 0);
+  auto rank = [&](size_t index) {
+    const Footprint &footprint = legal[index].footprint;
+    int64_t missing = footprint.neededRegisters - footprint.registers.counts.back();
+    return std::tuple(std::max<int64_t>(missing, 0), legal[index].cycles, index);
+  };
+  llvm::sort(order, [&](size_t x, size_t y) { return rank(x) < rank(y); });
+  for (size_t index : order) {
+    const Footprint &footprint = legal[index].footprint;
+    if (selection.ranked.empty() || !footprint.registers.spills)
+      selection.ranked.push_back(legal[index]);
+    else
+      drop(selection, legal[index].schedule,
+           llvm::formatv("it would spill: a thread needs about {0} registers, and gets {1}",
+                         footprint.neededRegisters, footprint.registers.counts.back()));
+  }
+  return selection;
 }

@@ -65,6 +65,13 @@ Expected<std::string> heddle::findLibdevice(StringRef chosenPtxas) {
   return path;
 }
 
+int heddle::getPtxasMajorVersion(StringRef ptxas) {
+  std::string text = expectedToOptional(Workspace().run(ptxas, {"--version"})).value_or("");
+  int version = 0;
+  to_integer(StringRef(text).split("release ").second.split('.').first, version, 10);
+  return version;
+}
+
 Expected<Assembly> heddle::assemble(StringRef ptxas, StringRef ptx,
                                     StringRef chip) {
   Workspace workspace;

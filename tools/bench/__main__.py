@@ -20,7 +20,7 @@ from .timing import Contender, measure
 
 LIBRARIES = Path(__file__).with_name("lib")
 ROTATED_BYTES = 200e6
-TOLERANCES = {"bf16": 3e-3, "f16": 5e-4}
+TOLERANCES = {"bf16": 3e-3, "f16": 5e-4, "f32": 1e-5}
 
 
 class Row:

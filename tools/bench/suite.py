@@ -19,17 +19,23 @@ def read_rows() -> dict[str, Gemm | None]:
     with SUITE.open(newline="") as file:
         for row in csv.DictReader(file):
             plain = row["batch"] == "1" and row["epilogue"] == "none"
-            taken = plain and row["type"] in ("f16", "bf16") and int(row["k"]) % 8 == 0
+            taken = plain and row["type"] in ("f16", "bf16", "f32") and int(row["k"]) % 8 == 0
             sizes = int(row["m"]), int(row["n"]), int(row["k"])
-            rows[row["name"]] = Gemm(*sizes, row["type"], row["layout"]) if taken else None
+            rows[row["name"]] = Gemm(*sizes, row["type"], row["layout"], narrow=row["type"] != "f32") if taken else None
     return rows
+
+
+def to_options(variant: str) -> list[str]:
+    """A variant is schedule fields, and then any other options of heddle-compile."""
+    schedule, *options = variant.split(" --")
+    return ["--schedule", schedule, *(f"--{option}" for option in options)]
 
 
 def build(folder: Path, names: Sequence[str] = (), schedules: Sequence[str] = ()) -> None:
     """Compiles the rows as the compiler chooses, and with each of `schedules` that is legal."""
     folder.mkdir(parents=True, exist_ok=True)
     builds = [
-        (name, schedule, Job(gemm.to_mlir(), folder / f"{name}.{i}.so", ["--schedule", schedule]))
+        (name, schedule, Job(gemm.to_mlir(), folder / f"{name}.{i}.so", to_options(schedule)))
         for name, gemm in read_rows().items()
         if gemm and (not names or name in names)
         for i, schedule in enumerate(["", *schedules])

@@ -53,6 +53,11 @@ static cl::opt<unsigned>
 static cl::opt<std::string> ptxas("ptxas", cl::desc("The ptxas to run"),
                                   cl::value_desc("file"), cl::cat(category));
 
+static cl::opt<SmemSpill> smemSpill("smem-spill", cl::desc("When to let ptxas spill to shared memory (default: auto)"),
+                                    getSmemSpillValues(), cl::init(SmemSpill::Auto), cl::cat(category));
+static cl::opt<std::string> report("report", cl::desc("Write what --explain prints as JSON"),
+                                   cl::value_desc("file"), cl::cat(category));
+
 static int fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "heddle-compile") << message << "\n";
   return 1;
@@ -64,7 +69,9 @@ static CompileOptions getOptions() {
   options.lowering.schedule = schedule;
   options.lowering.explain = explain;
   options.lowering.waitLimitMs = waitLimitMs;
-  options.ptxas = ptxas;
+  options.lowering.ptxas = ptxas;
+  options.lowering.smemSpill = smemSpill;
+  options.report = !report.empty();
   options.kind =
       kind.getNumOccurrences()
           ? kind
@@ -96,6 +103,11 @@ static int write(const Artifacts &artifacts, OutputKind written) {
                   "'; name another file with --header");
     files.push_back({headerPath, artifacts.header});
   }
+  for (const OutputFile &file : files)
+    if (!report.empty() && isSameFile(report, file.path))
+      return fail("the report would overwrite '" + file.path + "'");
+  if (!report.empty())
+    files.push_back({report, artifacts.report});
   for (const OutputFile &file : files)
     if (isSameFile(input, file.path))
       return fail("'" + file.path + "' is the input file");

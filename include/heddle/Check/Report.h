@@ -3,6 +3,7 @@
 #ifndef HEDDLE_CHECK_REPORT_H
 #define HEDDLE_CHECK_REPORT_H
 
+#include "heddle/Resources/OccupancyReport.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/JSON.h"
 
@@ -61,6 +62,16 @@ struct KernelReport {
   std::vector<Finding> findings;
   /// Absent for a kernel that keeps its entry count, or has none.
   std::optional<Budget> budget;
+  /// The threads of a block, if the file or the options tell.
+  std::optional<int64_t> threads;
+
+  /// By what ptxas reports, with static shared memory only. The checker itself
+  /// leaves this empty.
+  std::optional<OccupancyQuery> occupancy;
+
+  bool hasSpillPragma = false;
+  /// The rule that forbids the spill pragma in this kernel, if one does.
+  std::string spillObstacle;
 };
 
 /// Prints the findings as a compiler would.

@@ -13,14 +13,16 @@ enum class OutputKind : uint8_t { Ptx, Cubin, Object, Shared };
 struct CompileOptions {
   LoweringOptions lowering;
   OutputKind kind = OutputKind::Ptx;
-  /// The ptxas to run, or empty to search for one.
-  std::string ptxas;
+  /// Whether to fill in the report of the artifacts.
+  bool report = false;
 };
 
 struct Artifacts {
   std::string code;
   /// The C header of an object or a shared library.
   std::string header;
+  /// The choices and their results, as JSON.
+  std::string report;
 };
 
 /// Registers what compile() needs.

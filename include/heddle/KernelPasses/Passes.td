@@ -27,4 +27,24 @@ def AssignRegistersPass : Pass<"heddle-assign-registers"> {
   let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
 }
 
+def EnableSmemSpillingPass : Pass<"heddle-enable-smem-spilling"> {
+  let summary = "Let ptxas spill registers to shared memory";
+  let description = [{
+    Adds `.pragma "enable_smem_spilling"` to kernels. Under `auto`, that is where
+    it is legal, the kernel spills, `ptxas` moves bytes, and no resident block is
+    lost. Without `ptxas`, or before a kernel is in the LLVM dialect, it goes by an
+    estimate and says so. Under `on`, a kernel where it is illegal is an error.
+  }];
+  let options = [
+    Option<"mode", "mode", "::heddle::SmemSpill", "::heddle::SmemSpill::Auto",
+           "When to add the pragma", "::heddle::getSmemSpillValues()">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target (default: the module's, or sm_90a)">,
+    Option<"ptxas", "ptxas", "std::string", "\"\"", "The ptxas to run">,
+    Option<"explain", "explain", "bool", "false",
+           "Report each decision, and the bytes moved, as a remark">,
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
 #endif // HEDDLE_KERNELPASSES_PASSES_TD

@@ -3,6 +3,7 @@
 #ifndef HEDDLE_PIPELINES_PIPELINES_H
 #define HEDDLE_PIPELINES_PIPELINES_H
 
+#include "heddle/KernelPasses/Passes.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -16,11 +17,17 @@ struct LoweringOptions {
   std::string schedule;
   bool explain = false;
   unsigned waitLimitMs = 0;
+  SmemSpill smemSpill = SmemSpill::Auto;
+  /// The ptxas to run, or empty to search for one.
+  std::string ptxas;
 };
 
 /// From linalg to a `gpu.module` that `gpu-module-to-binary` can serialize.
 void buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
                               const LoweringOptions &options);
+
+/// The same without its first step, from `heddle.gemm` on.
+void buildGemmToNVVMPipeline(mlir::OpPassManager &passes, const LoweringOptions &options);
 
 /// From linalg to the bufferized functions that `heddle-export-functions`
 /// takes.

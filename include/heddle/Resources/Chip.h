@@ -20,8 +20,11 @@ namespace heddle {
 /// whether one is legal.
 struct Throughput {
   int64_t multiprocessors = 0;
-  /// Tensor-core multiply-adds on 16-bit operands, per multiprocessor.
+  /// Multiply-adds of one multiprocessor: by wgmma and mma.sync on 16-bit
+  /// operands, and in f32.
   double tensorFmaPerCycle = 0;
+  double syncFmaPerCycle = 0;
+  double scalarFmaPerCycle = 0;
   /// What one multiprocessor can pull from the L2 cache while all others do.
   double cacheBytesPerCycle = 0;
   /// Device memory bandwidth of the whole card.
@@ -51,7 +54,12 @@ struct Chip {
   int64_t sharedBytesPerMultiprocessor = 0;
   /// Taken by the system from each resident block.
   int64_t reservedSharedBytes = 1024;
+  int64_t sharedGranule = 128;
+  int64_t maxStaticSharedBytes = 49152;
 
+  /// cp.async, and mma.sync of 16 x 8 x 16.
+  bool hasAsyncCopy = true;
+  bool hasMmaSync = true;
   bool hasWarpgroupMma = false;
   bool hasRegisterReallocation = false;
 

@@ -64,6 +64,11 @@ RegisterDemand getCopyDemand(int64_t warpgroups);
 RegisterDemand getMmaDemand(int64_t warpgroups, int64_t accumulators,
                             int64_t widestMma, int64_t epilogueInputs);
 
+/// The same for a role that loads its own tiles, and keeps `operands` registers
+/// of them. It can always be compiled, if only by spilling.
+RegisterDemand getWarpMmaDemand(int64_t warpgroups, int64_t accumulators, int64_t operands,
+                                int64_t epilogueInputs);
+
 /// The demand of arbitrary code that keeps `live` registers at once.
 RegisterDemand getCodeDemand(int64_t warpgroups, int64_t live,
                              int64_t widestMma);
@@ -84,6 +89,11 @@ struct RegisterPlan {
 llvm::Expected<RegisterPlan>
 planRegisters(const Chip &chip, llvm::ArrayRef<RegisterDemand> demands,
               int64_t minBlocks, std::optional<int64_t> maxRegisters = {});
+
+/// The same for a kernel without setmaxnreg, where all keep the entry count.
+llvm::Expected<RegisterPlan> planFixedRegisters(const Chip &chip,
+                                                llvm::ArrayRef<RegisterDemand> demands,
+                                                int64_t minBlocks);
 
 } // namespace heddle
 

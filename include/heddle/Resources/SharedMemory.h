@@ -31,6 +31,7 @@ int64_t getTileBytes(int64_t rows, int64_t columns, int64_t elementBytes);
 struct RingDemand {
   int64_t stages = 0;
   int64_t slotBytes = 0;
+  bool hasBarriers = true;
 };
 
 struct SharedMemoryPlan {
@@ -48,6 +49,9 @@ struct SharedMemoryPlan {
 llvm::Expected<SharedMemoryPlan>
 planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
                  int64_t storingWarps, int64_t minBlocks);
+
+/// Checks that `bytes` can be static shared memory, as the spill pragma needs.
+llvm::Error checkStaticSharedMemory(const Chip &chip, int64_t bytes);
 
 } // namespace heddle
 

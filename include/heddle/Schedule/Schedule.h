@@ -6,6 +6,7 @@
 #include "heddle/Resources/Chip.h"
 #include "heddle/Resources/Registers.h"
 #include "heddle/Resources/SharedMemory.h"
+#include "heddle/Schedule/Family.h"
 
 #include <array>
 #include <optional>
@@ -20,6 +21,9 @@ struct GemmProblem {
   int64_t operandBytes = 2;
   /// How many right-hand sides share the left-hand side.
   int64_t products = 1;
+  bool rhsIsKContiguous = false;
+  /// Whether the kernel has to be one in which the spill pragma is legal.
+  bool needsSpillPragma = false;
   /// The element size of each array that the epilogue reads and writes.
   llvm::SmallVector<int64_t> inputBytes;
   llvm::SmallVector<int64_t> outputBytes;
@@ -40,10 +44,11 @@ struct TileShape {
 };
 
 struct Schedule {
+  Family family = Family::Wgmma;
   /// The part of the result that a block computes, and its step along K.
   TileShape tile;
   int64_t stages = 0;
-  /// How the consumer warpgroups divide the tile.
+  /// How the consumers, which are warpgroups or warps, divide the tile.
   Grid consumers;
   /// Neighbouring blocks that share their loads.
   Grid cluster;
@@ -57,6 +62,7 @@ struct Schedule {
 
 /// The parts of a schedule that the user has chosen.
 struct SchedulePins {
+  std::optional<Family> family;
   std::optional<TileShape> tile;
   std::optional<int64_t> stages;
   std::optional<Grid> consumers;
@@ -70,17 +76,22 @@ struct SchedulePins {
   SchedulePins orElse(const SchedulePins &other) const;
 };
 
-/// The shape of one warpgroup MMA: 64 rows, 8 to 256 columns, 32 bytes of K.
-constexpr int64_t kWgmmaRows = 64;
-constexpr int64_t kWgmmaColumnStep = 8;
-constexpr int64_t kWgmmaMaxColumns = 256;
-constexpr int64_t kWgmmaDepthBytes = 32;
-
 /// What a legal schedule takes from the chip.
 struct Footprint {
   RegisterPlan registers;
   SharedMemoryPlan sharedMemory;
+  int64_t threads = 0;
+  /// The estimate for a consumer's thread.
+  int64_t neededRegisters = 0;
 };
+
+/// The fastest family that multiplies such operands on `chip`, if any does.
+std::optional<Family> getBestFamily(const Chip &chip, int64_t operandBytes);
+
+/// The demand of a role whose consumers multiply parts of `part` rows and columns,
+/// and whose threads hold `accumulators` sums.
+RegisterDemand getConsumerDemand(const Chip &chip, Family family, int64_t warpgroups,
+                                 Grid part, int64_t accumulators, int64_t epilogueInputs);
 
 /// Checks that the instructions exist for this shape of tile.
 llvm::Error checkShape(const GemmProblem &problem, const Schedule &schedule);

@@ -16,6 +16,9 @@ llvm::Expected<std::string> findPtxas(llvm::StringRef chosen = {});
 /// Looks for libdevice in the toolkits that findPtxas searches.
 llvm::Expected<std::string> findLibdevice(llvm::StringRef chosenPtxas = {});
 
+/// The CUDA release of `ptxas`, such as 13, or 0 if it does not tell.
+int getPtxasMajorVersion(llvm::StringRef ptxas);
+
 struct Assembly {
   std::string cubin;
   PtxasLog log;

@@ -21,6 +21,13 @@ static uint64_t identify(const void *pointer) {
   return reinterpret_cast<uintptr_t>(pointer);
 }
 
+static bool holdsWholeWarps(const Threads &threads) {
+  for (Threads warp(UINT32_MAX); warp.any(); warp <<= 32)
+    if ((warp & threads).any() && (warp & ~threads).any())
+      return false;
+  return true;
+}
+
 Conditions::Term Conditions::getPhiTerm(const PHINode &phi, unsigned depth) {
   const BasicBlock *block = phi.getParent();
   if (loop && block == loop->getHeader()) {
@@ -65,16 +72,17 @@ Conditions::Term Conditions::getPhiTerm(const PHINode &phi, unsigned depth) {
 
 Conditions::Term Conditions::getOperationTerm(const Instruction &operation,
                                               unsigned depth) {
+  // Lanes that all have one value gain nothing by exchanging it.
+  if (getMarker(&operation) == Marker::Shuffle)
+    return holdsWholeWarps(threads) ? getTerm(operation.getOperand(0), depth) : Term();
   std::vector<uint64_t> parts{operation.getOpcode(),
                               identify(operation.getType())};
   if (const auto *load = dyn_cast<LoadInst>(&operation)) {
-    constexpr unsigned sharedSpace = 3;
-    constexpr unsigned constantSpace = 4;
-    if (!load->isSimple() || load->getPointerAddressSpace() == sharedSpace ||
+    if (!load->isSimple() || load->getPointerAddressSpace() == kSharedSpace ||
         values.get(load->getPointerOperand()).isAddress)
       return std::nullopt;
     // Other memory may change between two reads.
-    if (load->getPointerAddressSpace() != constantSpace) {
+    if (load->getPointerAddressSpace() != kConstantSpace) {
       if (loops.getLoopFor(load->getParent()))
         return std::nullopt;
       parts.push_back(identify(load));

@@ -79,6 +79,7 @@ private:
 
   std::optional<State> passBarrier(size_t group);
   std::optional<State> passCluster(size_t group) const;
+  std::optional<State> passEarlyExit(size_t group);
   States choose(size_t group) const;
   States move(size_t group);
 
@@ -107,6 +108,8 @@ private:
   std::optional<Incident> fault;
   std::optional<Incident> risk;
   std::optional<Incident> lost;
+  /// The first early exit that was assumed not to be taken.
+  std::optional<Incident> guess;
   /// Whether an execution has ended well after an increase, or a decrease.
   bool increaseWorks = false;
   bool decreaseWorks = false;
@@ -196,6 +199,23 @@ std::optional<State> Explorer::passCluster(size_t group) const {
   return next;
 }
 
+/// Going on past an exit that cannot be followed proves nothing, but it finds
+/// what to warn of.
+std::optional<State> Explorer::passEarlyExit(size_t group) {
+  const Step &step = places[group].getStep();
+  if (step.edges.size() != 2)
+    return std::nullopt;
+  for (unsigned edge : {0, 1})
+    if (groups[group].steps[step.edges[1 - edge].target].kind == Kind::Exit && isActive(group)) {
+      keepFirst(guess, {Incident::Kind::Opaque, nullptr, 0, step.instruction});
+      outcome.choice = guess->cause;
+      State next = state;
+      advance(next, group, edge);
+      return next;
+    }
+  return std::nullopt;
+}
+
 Explorer::States Explorer::choose(size_t group) const {
   const Condition &condition = places[group].getStep().condition;
   States states;
@@ -235,6 +255,8 @@ Explorer::States Explorer::move(size_t group) {
     if (!outcome.choice)
       outcome.choice = places[group].getStep().instruction;
     return choose(group);
+  } else if (isAt(group, Kind::Opaque)) {
+    next = passEarlyExit(group);
   } else if (isAt(group, Kind::BarrierSync) ||
              isAt(group, Kind::BarrierArrive)) {
     next = passBarrier(group);
@@ -459,13 +481,13 @@ void Explorer::judge(bool allEnd) {
     keepFirst(lost, {Incident::Kind::TooLarge});
   bool works = fault && (fault->step->kind == Kind::Increase ? increaseWorks
                                                              : decreaseWorks);
-  if (fault && !lost && !works) {
+  if (fault && !lost && !guess && !works) {
     outcome.verdict = Verdict::Error;
     outcome.incident = fault;
     outcome.counts = fault->counts;
-  } else if (lost || fault || risk) {
+  } else if (lost || fault || risk || guess) {
     outcome.verdict = Verdict::Unknown;
-    outcome.incident = lost ? lost : fault ? fault : risk;
+    outcome.incident = lost ? lost : fault ? fault : risk ? risk : guess;
   }
 }
 

@@ -5,6 +5,7 @@
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -47,9 +48,32 @@ bool heddle::reachesMarker(const Function &function, ArrayRef<Marker> markers) {
   return false;
 }
 
+bool heddle::isRecursive(const Function &function) {
+  // Peel off the functions that nothing left calls. A circle stays.
+  MapVector<const Function *, SmallVector<const Function *>> callees;
+  DenseMap<const Function *, int64_t> callers;
+  callees[&function];
+  for (size_t next = 0; next < callees.size(); ++next)
+    for (const Instruction &instruction : instructions((callees.begin() + next)->first))
+      if (const auto *call = dyn_cast<CallBase>(&instruction))
+        if (const Function *callee = call->getCalledFunction(); callee && !callee->isDeclaration()) {
+          (callees.begin() + next)->second.push_back(callee);
+          ++callers[callee];
+          callees[callee];
+        }
+  SmallVector<const Function *> peeled;
+  if (!callers.contains(&function))
+    peeled.push_back(&function);
+  for (size_t next = 0; next < peeled.size(); ++next)
+    for (const Function *callee : callees[peeled[next]])
+      if (--callers[callee] == 0)
+        peeled.push_back(callee);
+  return peeled.size() < callees.size();
+}
+
 static bool synchronizes(const Function &function) {
   SmallVector<Marker> markers;
-  for (auto marker = uint8_t(Marker::Increase); marker < uint8_t(Marker::None);
+  for (auto marker = uint8_t(Marker::Increase); marker < uint8_t(Marker::SpillPragma);
        ++marker)
     markers.push_back(Marker(marker));
   return reachesMarker(function, markers);
@@ -110,7 +134,8 @@ static SmallVector<CallInst *> findMarkers(Function &kernel, Marker marker) {
 
 static void unifyExits(ModelBuilder &b, Function &kernel) {
   SmallVector<BasicBlock *> ends;
-  for (CallInst *exit : reverse(findMarkers(kernel, Marker::Exit))) {
+  SmallVector<CallInst *> exits = findMarkers(kernel, Marker::Exit);
+  for (CallInst *exit : reverse(exits)) {
     BasicBlock *block = exit->getParent();
     block->splitBasicBlock(exit);
     ends.push_back(block);
@@ -280,6 +305,39 @@ heddle::findBlocksInLoops(Function &kernel) {
   return blocks;
 }
 
+/// Marks as a poll each load that decides whether a loop ends and whose address
+/// does not follow the loop. The loop only ends if another thread writes there.
+static void findSpins(ModelBuilder &b, Function &kernel) {
+  DominatorTree dominators(kernel);
+  LoopInfo loops(dominators);
+  auto findSources = [](Value *root, const Loop &loop, bool throughPhis) {
+    constexpr size_t limit = 64;
+    SetVector<Instruction *> sources;
+    auto add = [&](Value *value) {
+      if (auto *source = dyn_cast<Instruction>(value); source && loop.contains(source))
+        sources.insert(source);
+    };
+    add(root);
+    for (size_t next = 0; next < std::min(sources.size(), limit); ++next)
+      if (throughPhis || !isa<PHINode>(sources[next]))
+        for_each(sources[next]->operand_values(), add);
+    return sources;
+  };
+  for (BasicBlock &block : kernel) {
+    const Loop *loop = loops.getLoopFor(&block);
+    if (!loop || !loop->isLoopExiting(&block))
+      continue;
+    for (Instruction *source : findSources(block.getTerminator(), *loop, true))
+      if (auto *load = dyn_cast<LoadInst>(source);
+          load && load->getPointerAddressSpace() != kConstantSpace &&
+          none_of(findSources(load->getPointerOperand(), *loop, false), IsaPred<PHINode>)) {
+        b.SetInsertPoint(load);
+        b.setLocation(b.model.locate(*block.getTerminator()));
+        b.mark(Marker::Poll);
+      }
+  }
+}
+
 static void findWaits(ModelBuilder &b, Function &kernel) {
   SmallVector<CallInst *> tests = findMarkers(kernel, Marker::MbarrierTest);
   SmallVector<bool> waits = map_to_vector(tests, repeatsUntilSuccess);
@@ -309,5 +367,6 @@ void heddle::prepareKernel(Model &model, Function &kernel) {
   EliminateUnreachableBlocks(kernel);
   removeTraps(kernel);
   simplify(kernel);
+  findSpins(b, kernel);
   findWaits(b, kernel);
 }

@@ -11,6 +11,9 @@ namespace heddle {
 bool reachesMarker(const llvm::Function &function,
                    llvm::ArrayRef<Marker> markers);
 
+/// Whether calls from `function` can run in a circle.
+bool isRecursive(const llvm::Function &function);
+
 llvm::SmallPtrSet<const llvm::BasicBlock *, 16>
 findBlocksInLoops(llvm::Function &kernel);
 

@@ -207,13 +207,12 @@ Lanes ThreadValues::evaluate(const User &user) const {
 }
 
 Lanes ThreadValues::getConstant(const Constant &constant) const {
-  constexpr unsigned sharedSpace = 3;
   if (const auto *number = dyn_cast<ConstantInt>(&constant))
     return makeConstant(number->getZExtValue());
   if (isa<ConstantExpr>(constant))
     return evaluate(constant);
   const auto *variable = dyn_cast<GlobalVariable>(&constant);
-  if (!variable || variable->getAddressSpace() != sharedSpace)
+  if (!variable || variable->getAddressSpace() != kSharedSpace)
     return makeUnknown();
   // Far enough apart for any array. All external ones are the dynamic part.
   constexpr uint64_t spacing = 1 << 18;

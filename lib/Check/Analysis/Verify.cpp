@@ -37,17 +37,19 @@ private:
   void findEntryCount();
   void checkEntryCount();
   void checkWgmma();
+  void checkSpillPragma();
   void checkExecutions(const Launch &launch);
 
   const Model &model;
   const KernelModel &kernel;
   const CheckOptions &options;
-  const Chip *chip;
+  std::optional<Chip> chip;
   KernelReport report;
 
   SmallVector<const Instruction *> changes;
   const Instruction *widestMma = nullptr;
   const Instruction *hiddenCode = nullptr;
+  const Instruction *spillPragma = nullptr;
   std::vector<Launch> launches;
   std::optional<int64_t> boundThreads;
   /// The most registers at entry, and whether ptxas knows that for certain.
@@ -71,15 +73,22 @@ Verifier::Verifier(const Model &model, const KernelModel &kernel,
   report.name = kernel.name;
   report.location = kernel.location;
   report.chip = chipName;
-  Expected<const Chip &> known = lookupChip(chipName);
-  chip = known ? &*known : nullptr;
-  consumeError(known.takeError());
+  // Every `a` and `f` variant has setmaxnreg, and its base chip's registers.
+  StringRef base = chipName.rtrim("af");
+  if (Expected<const Chip &> known = lookupChip(base)) {
+    chip = *known;
+    chip->hasRegisterReallocation = base != chipName;
+  } else {
+    consumeError(known.takeError());
+  }
 
   for (const Instruction &instruction : instructions(kernel.function)) {
     Marker marker = getMarker(&instruction);
     if (marker == Marker::Increase || marker == Marker::Decrease)
       changes.push_back(&instruction);
-    if (marker == Marker::HiddenCode)
+    if (marker == Marker::SpillPragma)
+ spillPragma = &instruction;
+ if (marker == Marker::HiddenCode)
       hiddenCode = &instruction;
     if (marker == Marker::Wgmma &&
         (!widestMma || getCount(instruction) > getCount(*widestMma)))
@@ -90,6 +99,7 @@ Verifier::Verifier(const Model &model, const KernelModel &kernel,
   if (auto shape =
           kernel.requiredThreads ? kernel.requiredThreads : kernel.maxThreads)
     boundThreads = countThreads(*shape);
+  report.threads = launches.empty() ? boundThreads : countThreads(launches.back().shape);
 }
 
 void Verifier::add(Verdict verdict, Finding finding) {
@@ -159,7 +169,7 @@ bool Verifier::checkTarget() {
   bool generic = !StringRef(report.chip).ends_with("a") &&
                  !StringRef(report.chip).ends_with("f");
   if (changes.empty())
-    return chip;
+ return chip.has_value();
   SourceLocation location = model.locate(*changes.front());
   if (chip ? !chip->hasRegisterReallocation : generic)
     add(Verdict::Error,
@@ -270,6 +280,26 @@ void Verifier::checkWgmma() {
              warpgroups * chip->warpgroupSize())}}});
 }
 
+void Verifier::checkSpillPragma() {
+  constexpr int64_t firstPtxVersion = 87;
+  report.hasSpillPragma = spillPragma;
+  std::string &rule = report.spillObstacle;
+  if (!changes.empty())
+    rule = "it cannot be used beside setmaxnreg, although ptxas does not object";
+  else if (reachesMarker(*kernel.function, Marker::DynamicShared))
+    rule = "it cannot be used with dynamic shared memory";
+  else if (kernel.debug)
+    rule = "it cannot be used in a kernel that is compiled for debugging";
+  else if (hiddenCode || isRecursive(*kernel.function))
+    rule = "it cannot be used with recursion, indirect calls or separate compilation";
+  else if (kernel.ptxVersion.value_or(firstPtxVersion) < firstPtxVersion)
+    rule = formatv("it needs PTX version 8.7, and this is {0}.{1}", *kernel.ptxVersion / 10,
+                   *kernel.ptxVersion % 10);
+  if (spillPragma && !rule.empty())
+    add(Verdict::Error, {"spill-pragma", model.locate(*spillPragma),
+                         "'enable_smem_spilling' is illegal here: " + rule, {}});
+}
+
 void Verifier::checkExecutions(const Launch &launch) {
   Budget budget{
       countThreads(launch.shape), getAllocatedRegisters(*chip, entry), {}};
@@ -309,6 +339,7 @@ void Verifier::checkExecutions(const Launch &launch) {
 
 KernelReport Verifier::run() {
   checkLaunches();
+  checkSpillPragma();
   if (!checkTarget())
     return report;
   checkCounts();
@@ -326,7 +357,7 @@ KernelReport Verifier::run() {
   }
   checkEntryCount();
   if (any_of(report.findings, [](const Finding &finding) {
-        return finding.kind != "wgmma-too-wide";
+        return finding.kind != "wgmma-too-wide" && finding.kind != "spill-pragma";
       }))
     return report;
 
@@ -354,7 +385,7 @@ std::vector<KernelReport> heddle::checkModel(Model &model,
   std::vector<KernelReport> reports;
   for (const KernelModel &kernel : model.kernels) {
     if (reachesMarker(*kernel.function, {Marker::Increase, Marker::Decrease,
-                                         Marker::Wgmma, Marker::HiddenCode}))
+                                         Marker::Wgmma, Marker::HiddenCode, Marker::SpillPragma}))
       prepareKernel(model, *kernel.function);
     for (const std::string &chip : getChipNames(kernel, options))
       reports.push_back(Verifier(model, kernel, options, chip).run());

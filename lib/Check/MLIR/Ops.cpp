@@ -144,9 +144,12 @@ std::optional<MlirLifter::Values> MlirLifter::liftAddress(Operation *op) {
         global.getAddrSpace() != unsigned(NVVM::NVVMMemorySpace::Shared))
       return std::nullopt;
     auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
-    return Values{array && array.getNumElements() == 0
-                      ? b.getDynamicSharedAddress()
-                      : b.getSharedAddress(global.getSymName())};
+    if (!array || array.getNumElements() > 0)
+      return Values{b.getSharedAddress(global.getSymName())};
+  }
+  if (isa<LLVM::AddressOfOp, gpu::DynamicSharedMemoryOp>(op)) {
+    b.mark(Marker::DynamicShared);
+    return Values{b.getDynamicSharedAddress()};
   }
   if (isa<nvgpu::MBarrierCreateOp>(op))
     return Values{b.getSharedAddress(
@@ -405,6 +408,12 @@ void MlirLifter::liftOp(Operation *op) {
                     &MlirLifter::liftAssembly})
     if (!results)
       results = (this->*lift)(op);
+  if (!results && op->getNumResults() == 1 && isMemoryEffectFree(op) &&
+      (op->hasTrait<OpTrait::ConstantLike>() ||
+       (op->getNumOperands() > 0 &&
+        llvm::is_contained({"affine", "arith", "index", "llvm", "math", "memref"},
+                           op->getName().getDialectNamespace()))))
+    return set(op->getResults(), b.pure(llvm::hash_value(op), get(op->getOperands())));
   if (results && op->getNumResults() == 1 &&
       isa<LLVM::LLVMStructType>(op->getResult(0).getType()))
     fields[op->getResult(0)] = *results;

@@ -43,7 +43,7 @@ struct VerifyRegisters
       return signalPassFailure();
     }
     for (KernelReport &report :
-         checkKernels(root, findKernels(root), *options)) {
+         checkAllKernels(root, *options)) {
       if (strict && report.verdict == Verdict::Unknown)
         report.verdict = Verdict::Error;
       emitFindings(&getContext(), report);

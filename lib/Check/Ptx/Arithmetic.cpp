@@ -58,6 +58,13 @@ bool ptx::isArithmetic(const Opcode &opcode) {
          !(opcode.name != "setp" && opcode.has("hi") && type->bits == 64);
 }
 
+bool ptx::isPure(const Opcode &opcode) {
+  static const StringSet<> names{"abs", "add", "bfi", "bfind", "brev", "clz", "cvt", "div", "fma", "mad",
+                                 "max", "min", "mov", "mul", "neg", "popc", "prmt", "rcp", "selp", "set",
+                                 "setp", "shf", "sub"};
+  return names.contains(opcode.name);
+}
+
 static Value *extend(ModelBuilder &b, Value *word, IntType type) {
   return b.CreateIntCast(b.CreateTrunc(word, b.getIntNTy(type.bits)),
                          b.getInt64Ty(), type.isSigned);

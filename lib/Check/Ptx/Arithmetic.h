@@ -24,6 +24,9 @@ struct Opcode {
 /// Whether liftArithmetic knows the instruction.
 bool isArithmetic(const Opcode &opcode);
 
+/// Whether the result depends on nothing but the operands.
+bool isPure(const Opcode &opcode);
+
 /// The results of an instruction, given its source operands. All are i64, and
 /// their bits above the instruction's type mean nothing.
 llvm::SmallVector<llvm::Value *, 2>

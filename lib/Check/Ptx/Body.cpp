@@ -74,6 +74,8 @@ static void declare(Body &body, Tokens declaration, unsigned scope) {
         labels.begin(), labels.end());
     return;
   }
+  if (is_contained(declaration, "\"enable_smem_spilling\""))
+    body.spillPragma = declaration.front();
   if (is_contained({".calltargets", ".callprototype", ".pragma"},
                    declaration.front()))
     return;

@@ -77,6 +77,8 @@ struct Body {
   llvm::SmallVector<Tokens> getOperands(const Statement &statement) const;
 
   bool isInline = false;
+  /// The `.pragma` that enables spilling to shared memory, if there is one.
+  Token spillPragma;
   std::vector<Statement> statements;
   std::vector<Token> tokens;
   /// The scope around each scope. Scope 0 is the function's own.

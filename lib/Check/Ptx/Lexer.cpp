@@ -6,8 +6,10 @@ using namespace heddle::ptx;
 
 std::optional<uint64_t> heddle::ptx::getNumber(Token token) {
   uint64_t number = 0;
+  // A float is spelled as its bits.
+  bool isFloat = token.consume_front_insensitive("0f") || token.consume_front_insensitive("0d");
   token.consume_back("U");
-  if (token.getAsInteger(/*Radix=*/0, number))
+  if (token.getAsInteger(/*Radix=*/isFloat ? 16 : 0, number))
     return std::nullopt;
   return number;
 }

@@ -39,7 +39,7 @@ private:
   void writeResults(ArrayRef<Value *> results, Value *guard);
 
   BasicBlock *getLabel(Token name);
-  Value *liftLoad(const Opcode &opcode);
+  SmallVector<Value *, 2> liftLoad(const Opcode &opcode);
   Value *liftCall();
   void liftIndexedBranch();
   void liftBarrier(const Opcode &opcode);
@@ -118,12 +118,9 @@ Value *Lifter::read(Tokens operand) {
 
 /// A target beyond the `results` gets an unknown value.
 void Lifter::writeResults(ArrayRef<Value *> results, Value *guard) {
-  // A vector takes its value in pieces.
-  if (operands[0][0] == "{" && is_contained(operands[0], ","))
-    results = {};
   size_t index = 0;
   for (Token token : operands[0]) {
-    index += token == "|";
+    index += token == "|" || token == ",";
     std::optional<ScopedName> name = body.getRegister(token, statement->scope);
     if (!name || !slice.registers.contains(*name))
       continue;
@@ -151,21 +148,26 @@ static bool isWholeParameter(Tokens address) {
   return address.size() == 3 || (address.size() == 5 && address[3] == "0");
 }
 
-Value *Lifter::liftLoad(const Opcode &opcode) {
-  constexpr unsigned globalSpace = 1;
-  constexpr unsigned constantSpace = 4;
+/// Returns one value for each element that is loaded.
+SmallVector<Value *, 2> Lifter::liftLoad(const Opcode &opcode) {
   if (operands.size() < 2 || operands[1].size() < 3)
-    return nullptr;
+    return {};
   bool isParameter = opcode.hasSpace("param");
   if (isParameter && !operands[1][1].starts_with("%") &&
-      body.getRegister(operands[1][1], statement->scope))
-    return isWholeParameter(operands[1]) ? readName(operands[1][1]) : nullptr;
-  bool isConstant = isParameter || opcode.hasSpace("const");
-  if (!isConstant && !opcode.hasSpace("global"))
-    return nullptr;
-  Value *address = b.CreateIntToPtr(
-      readOperand(1), b.getPtrTy(isConstant ? constantSpace : globalSpace));
-  return b.CreateLoad(b.getInt64Ty(), address);
+      body.getRegister(operands[1][1], statement->scope)) {
+    if (!isWholeParameter(operands[1]))
+      return {};
+    return {readName(operands[1][1])};
+  }
+  // Any other memory may be the thread's own, or change at any time.
+  unsigned space = isParameter || opcode.hasSpace("const") ? kConstantSpace
+                   : opcode.hasSpace("global")             ? kGlobalSpace
+                                                           : kSharedSpace;
+  Value *loaded = b.CreateLoad(b.getInt64Ty(), b.CreateIntToPtr(readOperand(1), b.getPtrTy(space)));
+  SmallVector<Value *, 2> elements;
+  for (int64_t index = 0; index <= count(operands[0], ","); ++index)
+    elements.push_back(b.pure(hash_combine(opcode.modifiers.empty() ? "" : opcode.modifiers.back(), index), loaded));
+  return elements;
 }
 
 Value *Lifter::liftCall() {
@@ -305,13 +307,17 @@ void Lifter::lift() {
     });
   }
   SmallVector<Value *, 2> results;
-  if (isArithmetic(opcode))
-    results =
-        liftArithmetic(b, opcode, [&](size_t i) { return readOperand(i + 1); });
+  // Moves between a vector and its pieces are not modelled.
+  bool hasVector = any_of(operands, [](Tokens operand) { return is_contained(operand, "{"); });
+  if (isArithmetic(opcode) && !hasVector)
+    results = liftArithmetic(b, opcode, [&](size_t i) { return readOperand(i + 1); });
+  else if (isPure(opcode) && !hasVector)
+    results = {b.pure(hash_value(statement->name),
+                      map_to_vector(drop_begin(operands), [&](Tokens operand) { return read(operand); }))};
   else if (opcode.name == "elect")
     results = {nullptr, b.elect(b.CreateAnd(readOperand(1), UINT32_MAX))};
   else if (opcode.name == "ld")
-    results = {liftLoad(opcode)};
+    results = liftLoad(opcode);
   else if (opcode.name == "st" && isWholeParameter(operands[0]))
     results = {readOperand(1)};
   writeResults(results, guard);
@@ -321,6 +327,17 @@ Expected<SmallVector<Value *>> Lifter::run() {
   for (auto [name, value] : surroundings.inputs)
     if (slice.registers.contains({0, name}))
       b.CreateStore(value, getVariable({0, name}));
+  if (!body.spillPragma.empty()) {
+    Statement pragma;
+    pragma.name = body.spillPragma;
+    b.setLocation(surroundings.locate(pragma));
+    b.mark(Marker::SpillPragma);
+  }
+  if (surroundings.symbols && any_of(body.tokens, [&](Token token) {
+        return isName(token) && !token.starts_with("%") &&
+               surroundings.symbols->lookup(token) == Symbol::DynamicShared;
+      }))
+    b.mark(Marker::DynamicShared);
   end = b.createBlock();
   for (unsigned index : slice.statements.set_bits()) {
     statement = &body.statements[index];

@@ -34,6 +34,7 @@ private:
   StringMap<Symbol> symbols;
   std::string chip;
   bool debug = false;
+  int64_t version = 0;
   StringMap<std::string> sourceFiles;
   /// Where each line starts, filled on first use.
   std::vector<size_t> lineStarts;
@@ -155,6 +156,7 @@ Error Reader::readFunction(Tokens header, bool isKernel) {
   kernel.location = locate(name);
   kernel.function = function;
   kernel.debug = debug;
+  kernel.ptxVersion = version;
   if (!chip.empty())
     kernel.chips = {chip};
   readBounds(header, kernel);
@@ -204,7 +206,10 @@ Error Reader::run() {
     return make_error<SyntaxError>(
         lexer.peek(), "this is not PTX, which starts with '.version'");
   while (!lexer.peek().empty()) {
-    if (lexer.takeIf(".version") || lexer.takeIf(".address_size")) {
+    if (lexer.takeIf(".version")) {
+      auto [major, minor] = lexer.take().split('.');
+      version = int64_t(getNumber(major).value_or(0) % 100 * 10 + getNumber(minor).value_or(0) % 10);
+    } else if (lexer.takeIf(".address_size")) {
       lexer.take();
     } else if (lexer.takeIf(".target")) {
       readTarget();

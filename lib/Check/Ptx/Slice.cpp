@@ -43,7 +43,7 @@ bool ptx::hasTarget(const Opcode &opcode, ArrayRef<Tokens> operands) {
 
 /// Whether the statement's operands say something about what it does.
 static bool readsOperands(const Opcode &opcode) {
-  return isArithmetic(opcode) ||
+  return isArithmetic(opcode) || isPure(opcode) ||
          is_contained({"elect", "ld", "st"}, opcode.name) ||
          (hasEffect(opcode) && opcode.name != "wgmma" && !isPoll(opcode));
 }

@@ -20,9 +20,15 @@ static LogicalResult checkReady(LaunchOp launch, const Chip &chip,
                                 ModuleOp module) {
   if (SymbolTable::getNearestSymbolTable(launch->getParentOp()) != module)
     return launch.emitOpError("cannot be in a nested module");
-  if (!chip.hasWarpgroupMma || !chip.hasRegisterReallocation)
-    return launch.emitOpError()
-           << "needs wgmma and setmaxnreg, which " << chip.name << " lacks";
+  if (usesHopperUnits(launch) && !chip.hasWarpgroupMma)
+    return launch.emitOpError() << "needs wgmma or the copy engine; compile for sm_90a, not " << chip.name;
+  WalkResult missing = launch.walk([&](MmaOp mma) -> WalkResult {
+    if (mma.getType().getFamily() == MmaFamily::MmaSync && !chip.hasMmaSync)
+      return mma.emitOpError() << "needs an mma.sync that " << chip.name << " lacks";
+    return WalkResult::advance();
+  });
+  if (missing.wasInterrupted())
+    return failure();
   if (launch.getClusterSize() > chip.maxClusterSize)
     return launch.emitOpError()
            << "has clusters of " << launch.getClusterSize() << " blocks, and "
@@ -31,7 +37,7 @@ static LogicalResult checkReady(LaunchOp launch, const Chip &chip,
   bool planned = launch.getSharedBytes().has_value();
   for (RoleOp role : launch.getOps<RoleOp>()) {
     planned &= role.getRegisters().has_value();
-    role.walk([&](StoreOp) { planned &= role.getStaging().has_value(); });
+    role.walk([&](StoreOp store) { planned &= role.getStaging() || !store.isStaged(); });
   }
   if (!planned)
     return launch.emitOpError("has no plan; run heddle-plan-resources first");
@@ -50,13 +56,15 @@ public:
 
   LLVM::LLVMFuncOp addFunction(LaunchOp launch);
 
+  LLVM::GlobalOp getSharedMemory(LaunchOp launch);
+
   gpu::GPUModuleOp module;
-  LLVM::GlobalOp sharedMemory;
 
 private:
   static gpu::GPUModuleOp create(ModuleOp host, SymbolTable &hostSymbols);
 
   SymbolTable symbols;
+  LLVM::GlobalOp dynamicMemory;
 };
 
 } // namespace
@@ -70,15 +78,22 @@ gpu::GPUModuleOp KernelModule::create(ModuleOp host, SymbolTable &hostSymbols) {
 }
 
 KernelModule::KernelModule(ModuleOp host, SymbolTable &hostSymbols)
-    : module(create(host, hostSymbols)), symbols(module) {
+    : module(create(host, hostSymbols)), symbols(module) {}
+
+LLVM::GlobalOp KernelModule::getSharedMemory(LaunchOp launch) {
+  bool isStatic = launch.getStaticShared();
+  if (!isStatic && dynamicMemory)
+    return dynamicMemory;
   // An external array of no size is how NVPTX spells dynamic shared memory.
-  OpBuilder b(host.getContext());
-  sharedMemory = LLVM::GlobalOp::create(
-      b, host.getLoc(), LLVM::LLVMArrayType::get(b.getI8Type(), 0),
-      /*isConstant=*/false, LLVM::Linkage::External, "heddle_shared",
-      /*value=*/Attribute(), kTileAlignment,
+  OpBuilder b(launch.getContext());
+  auto memory = LLVM::GlobalOp::create(
+      b, launch.getLoc(),
+      LLVM::LLVMArrayType::get(b.getI8Type(), isStatic ? std::max<uint64_t>(1, *launch.getSharedBytes()) : 0),
+      /*isConstant=*/false, isStatic ? LLVM::Linkage::Internal : LLVM::Linkage::External,
+      isStatic ? "heddle_static" : "heddle_shared", /*value=*/Attribute(), kTileAlignment,
       static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
-  symbols.insert(sharedMemory);
+  symbols.insert(memory, module.getBody()->begin());
+  return isStatic ? memory : dynamicMemory = memory;
 }
 
 LLVM::LLVMFuncOp KernelModule::addFunction(LaunchOp launch) {
@@ -111,7 +126,7 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
         return failure();
       int64_t threads = launch.getWarpgroups() * target.warpgroupSize();
       Kernel kernel(target, launch, kernels.addFunction(launch), waitLimitMs);
-      if (failed(outlineKernel(kernel, kernels.sharedMemory)))
+      if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
         return failure();
       auto symbol = SymbolRefAttr::get(kernels.module.getSymNameAttr(),
                                        FlatSymbolRefAttr::get(kernel.function));

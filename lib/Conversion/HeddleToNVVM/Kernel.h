@@ -60,6 +60,10 @@ struct Role {
   mlir::Value lane;
   /// A variable that holds the staging buffer to use next.
   mlir::Value nextStagingBuffer;
+  /// The hardware barrier that is this role's own.
+  int64_t barrierNumber = 0;
+
+  int64_t getThreads() { return int64_t(op.getWarpgroups()) * kernel.chip.warpgroupSize(); }
 
   /// The kernel parameter for a captured memref, as a pointer or a tensor map.
   mlir::Value getPointer(mlir::Value memref);

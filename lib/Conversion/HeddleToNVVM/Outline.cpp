@@ -68,15 +68,16 @@ static void inlineRole(IntBuilder &b, Role &role) {
 
 /// Builds the branch of one role, in which `warp` counts from 0.
 static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
-                               Value warp, Value lane, int64_t entryRegisters) {
+                               Value warp, Value lane, int64_t entryRegisters, int64_t index) {
   b.setLoc(op.getLoc());
   auto registers = static_cast<int32_t>(op.getRegistersAttr().getInt());
-  NVVM::SetMaxRegisterOp::create(b, registers,
+  if (!kernel.launch.getFixedRegisters())
+ NVVM::SetMaxRegisterOp::create(b, registers,
                                  registers < entryRegisters
                                      ? NVVM::SetMaxRegisterAction::decrease
                                      : NVVM::SetMaxRegisterAction::increase);
 
-  Role role{kernel, op, op.isCollective(), warp, lane, Value()};
+  Role role{kernel, op, op.isCollective(), warp, lane, Value(), index + 1};
   if (op.getStaging()) {
     role.nextStagingBuffer =
         memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
@@ -93,6 +94,8 @@ static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
   if (op.getStaging())
     NVVM::CpAsyncBulkWaitGroupOp::create(b, 0U, /*read=*/b.getUnitAttr());
 
+  if (kernel.chip.hasAsyncCopy && op.walk([](ThreadLoadOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    NVVM::CpAsyncWaitGroupOp::create(b, 0U);
   if (failed(lowerRoleBody(role)))
     return failure();
   inlineRole(b, role);
@@ -112,8 +115,7 @@ static LogicalResult buildRoles(IntBuilder b, Kernel &kernel, Value warp,
       branch = scf::IfOp::create(b, b.less(warp, end), /*withElseRegion=*/true);
       b.setInsertionPointToStart(branch.thenBlock());
     }
-    if (failed(buildRole(b, kernel, role, b.sub(warp, first), lane,
-                         entryRegisters)))
+    if (failed(buildRole(b, kernel, role, b.sub(warp, first), lane, entryRegisters, int64_t(index))))
       return failure();
     if (branch)
       b.setInsertionPointToStart(branch.elseBlock());
@@ -168,6 +170,17 @@ static void declareParameters(IntBuilder &b, Kernel &kernel) {
   }
 }
 
+bool heddle::usesHopperUnits(LaunchOp launch) {
+  auto visit = [](Operation *op) {
+    bool uses = isa<BarriersOp>(op) || llvm::any_of(op->getResultTypes(), [](Type type) {
+                  auto sums = dyn_cast<AccumulatorType>(type);
+                  return sums && sums.getFamily() == MmaFamily::Wgmma;
+                });
+    return uses ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return launch.walk(visit).wasInterrupted();
+}
+
 LogicalResult heddle::outlineKernel(Kernel &kernel,
                                     LLVM::GlobalOp sharedMemory) {
   setLaunchBounds(kernel);
@@ -185,14 +198,17 @@ LogicalResult heddle::outlineKernel(Kernel &kernel,
   Value warp = NVVM::ShflOp::create(b, b.getI32Type(), mask, ownWarp, source,
                                     b.i32(warpSize - 1), NVVM::ShflKind::idx,
                                     /*return_value_and_is_valid=*/nullptr);
-  Block *setUp = nullptr;
-  b.when(b.equal(warp, 0), [&] {
-    b.when(electLane(b), [&] {
-      setUp = b.getInsertionBlock();
-      initializeBarriers(b, kernel);
+  
+  Block *setUp = entry;
+  if (usesHopperUnits(kernel.launch)) {
+    b.when(b.equal(warp, 0), [&] {
+      b.when(electLane(b), [&] {
+        setUp = b.getInsertionBlock();
+        initializeBarriers(b, kernel);
+      });
     });
-  });
-  waitForBarriers(b, kernel);
+    waitForBarriers(b, kernel);
+  }
   if (failed(buildRoles(b, kernel, warp, lane)))
     return failure();
 

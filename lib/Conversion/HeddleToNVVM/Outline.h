@@ -7,8 +7,11 @@
 
 namespace heddle {
 
+/// Whether `launch` uses the copy engine, its barriers or wgmma.
+bool usesHopperUnits(LaunchOp launch);
+
 /// Fills in `kernel.function` from the roles of `kernel.launch`, which it takes
-/// out of the launch. `sharedMemory` is the symbol of dynamic shared memory.
+/// out of the launch. `sharedMemory` is the symbol of its shared memory.
 mlir::LogicalResult outlineKernel(Kernel &kernel,
                                   mlir::LLVM::GlobalOp sharedMemory);
 

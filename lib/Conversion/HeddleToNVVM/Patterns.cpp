@@ -2,7 +2,7 @@
 
 #include "Patterns.h"
 
-#include "Wgmma/Fragments.h"
+#include "Fragments.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 
@@ -35,11 +35,11 @@ static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
 static LogicalResult checkArrayUses(RoleOp role) {
   for (BlockArgument capture : role.getBody()->getArguments())
     for (Operation *user : capture.getUsers())
-      if (isa<MemRefType>(capture.getType()) && !isa<BulkLoadOp, StoreOp>(user))
+      if (isa<MemRefType>(capture.getType()) && !isa<BulkLoadOp, ThreadLoadOp, StoreOp>(user))
         return user->emitOpError("cannot use a captured array; only "
                                  "'heddle.copy' and 'heddle.store' can");
   auto check = [](Operation *op) -> WalkResult {
-    if (isa<BulkLoadOp, StoreOp>(op))
+    if (isa<BulkLoadOp, ThreadLoadOp, StoreOp>(op))
       for (Value operand : op->getOperands())
         if (isa<MemRefType>(operand.getType()) &&
             (!isa<BlockArgument>(operand) ||
@@ -74,7 +74,8 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   addBarrierPatterns(patterns);
   addLoadPatterns(patterns);
   addStorePatterns(patterns);
-  addWgmmaPatterns(patterns);
+  addProductPatterns(patterns);
+  addThreadLoadPatterns(patterns);
 
   ConversionTarget target(*context);
   target.addIllegalDialect<HeddleDialect>();

@@ -51,7 +51,8 @@ using Results = llvm::SmallVector<mlir::Value>;
 void addBarrierPatterns(RolePatterns &patterns);
 void addLoadPatterns(RolePatterns &patterns);
 void addStorePatterns(RolePatterns &patterns);
-void addWgmmaPatterns(RolePatterns &patterns);
+void addProductPatterns(RolePatterns &patterns);
+void addThreadLoadPatterns(RolePatterns &patterns);
 
 /// Lowers the body of `role`. A tile becomes its offset in shared memory.
 mlir::LogicalResult lowerRoleBody(Role &role);

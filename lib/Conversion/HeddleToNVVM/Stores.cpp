@@ -4,12 +4,13 @@
 // the epilogue on a strip of columns, writes the results to a swizzled staging
 // buffer, and hands that to the copy engine, which also clips at the edges.
 // Where the engine cannot write an output, the warp empties the buffer itself.
+// The families without a producer store straight from their registers.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Patterns.h"
 
-#include "Wgmma/Fragments.h"
+#include "Fragments.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -32,13 +33,15 @@ class StoreLowering {
 public:
   StoreLowering(StoreOp op, StoreOpAdaptor adaptor, Role &role, IntBuilder &b)
       : op(op), adaptor(adaptor), role(role), b(b),
-        type(cast<AccumulatorType>(op.getAccumulators().front().getType())) {}
+        type(op.getAccumulatorType()) {}
 
   void run();
 
 private:
   Value getElement(Value array, Position at);
+  Value isInWindow(Value array, Position at);
   Pair loadPair(Value input, Position at);
+  void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
   SmallVector<Strip> computeStrip(int64_t slab, int64_t first, int64_t columns,
                                   Position origin);
   Value takeStagingBuffer();
@@ -65,6 +68,15 @@ static Value pack(IntBuilder &b, const Pair &pair) {
   return vector;
 }
 
+/// Whether a lane's two adjacent elements are always one aligned vector.
+static bool hasWholePairs(MemRefType array) {
+  auto [strides, offset] = array.getStridesAndOffset();
+  auto isEven = [](int64_t number) { return number % 2 == 0; };
+  return strides.back() == 1 && array.getElementTypeBitWidth() == 8 * getElementBytes(array) &&
+         isEven(offset) && isEven(array.getShape().back()) &&
+         llvm::all_of(ArrayRef(strides).drop_back(), isEven);
+}
+
 /// The address of an element in the window's last two dimensions.
 Value StoreLowering::getElement(Value array, Position at) {
   auto arrayType = cast<MemRefType>(array.getType());
@@ -72,16 +84,13 @@ Value StoreLowering::getElement(Value array, Position at) {
   for (auto [index, size] : llvm::zip(indices, arrayType.getShape()))
     index = b.min(index, size - 1);
   indices.append({at.row, at.column});
-  Value pointer = role.getPointer(array);
-  for (auto [index, stride] :
-       llvm::zip_equal(indices, arrayType.getStridesAndOffset().first)) {
-    Value wide = b.widen(index);
-    Value bytes = arith::MulIOp::create(
-        b, wide, b.i64(stride * getElementBytes(arrayType)));
-    pointer = LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
-                                  bytes);
-  }
-  return pointer;
+  return getElementAddress(b, role, array, indices);
+}
+
+Value StoreLowering::isInWindow(Value array, Position at) {
+  SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
+  indices.append({at.row, at.column});
+  return isInside(b, indices, cast<MemRefType>(array.getType()).getShape());
 }
 
 /// Positions past the edge read the last element instead, which takes no
@@ -90,18 +99,14 @@ Pair StoreLowering::loadPair(Value input, Position at) {
   auto array = dyn_cast<MemRefType>(input.getType());
   if (!array)
     return {input, input};
-  auto [strides, offset] = array.getStridesAndOffset();
   Type element = array.getElementType();
   int64_t bytes = getElementBytes(element);
   int64_t columns = array.getShape().back();
   Value row = b.min(at.row, array.getDimSize(array.getRank() - 2) - 1);
 
-  auto isEven = [](int64_t number) { return number % 2 == 0; };
   Pair pair;
-  if (strides.back() == 1 && element.getIntOrFloatBitWidth() == 8 * bytes &&
-      isEven(offset) && isEven(columns) &&
-      llvm::all_of(ArrayRef(strides).drop_back(), isEven)) {
-    Value both = LLVM::LoadOp::create(
+  if (hasWholePairs(array)) {
+Value both = LLVM::LoadOp::create(
         b, VectorType::get(2, element),
         getElement(input, {row, b.min(at.column, columns - 2)}), 2 * bytes);
     for (int i : {0, 1})
@@ -176,11 +181,7 @@ Value StoreLowering::takeStagingBuffer() {
 /// The address of `byte` of `row` in a buffer whose rows are `width` bytes.
 Value StoreLowering::getStaged(Value buffer, int64_t width, Value row,
                                Value byte) {
-  // A swizzle flips address bits 4 and up by bits 7 and up.
-  Value start = b.mul(row, width);
-  Value flips = b.mask(b.shr(start, 3), width - kCopyGranule);
-  return role.kernel.getShared(
-      b, b.add(buffer, b.add(start, b.flip(byte, flips))));
+  return role.kernel.getShared(b, b.add(buffer, swizzle(b, width, row, byte)));
 }
 
 void StoreLowering::stage(ArrayRef<Value> pairs, Value buffer, int64_t width) {
@@ -251,22 +252,34 @@ void StoreLowering::storeByLanes(Value output, Value buffer, int64_t width,
   Position within{b.div(index, columns), b.rem(index, columns)};
   Position at{b.add(origin.row, within.row),
               b.add(origin.column, within.column)};
-  SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
-  indices.append({at.row, at.column});
-  Value inside = arith::ConstantIntOp::create(b, 1, 1);
-  for (auto [position, size] : llvm::zip_equal(indices, array.getShape()))
-    inside = b.mask(inside, b.less(position, size));
-  b.when(inside, [&] {
-    Value element = LLVM::LoadOp::create(
+  b.when(isInWindow(output, at), [&] {
+Value element = LLVM::LoadOp::create(
         b, array.getElementType(),
         getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
     LLVM::StoreOp::create(b, element, getElement(output, at));
   });
 }
 
+void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs, Position origin) {
+  bool whole = hasWholePairs(cast<MemRefType>(output.getType()));
+  int64_t bytes = getElementBytes(output.getType());
+  Value row = b.add(origin.row, b.div(role.lane, 4));
+  Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
+  for (auto [index, pair] : llvm::enumerate(pairs))
+    for (int64_t i = 0; i < (whole ? 1 : 2); ++i) {
+      Position at{b.add(row, int64_t(index % 2 * 8)), b.add(column, int64_t(index / 2 * 8) + i)};
+      Value value = whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
+      b.when(isInWindow(output, at), [&] {
+        LLVM::StoreOp::create(b, value, getElement(output, at), whole ? 2 * bytes : bytes);
+      });
+    }
+}
+
 /// Stores `pairs` at `origin`, in the widest boxes that the swizzles allow.
 void StoreLowering::storeStrip(Value output, ArrayRef<Value> pairs,
                                Position origin) {
+  if (!op.isStaged())
+    return storeDirectly(output, pairs, origin);
   int64_t bytes = getElementBytes(output.getType());
   // Two pairs, an upper and a lower one, stand for eight columns.
   int64_t bytesPerPair = kWgmmaColumnStep / 2 * bytes;
@@ -293,13 +306,13 @@ void StoreLowering::run() {
 
   ValueRange window = adaptor.getIndices().take_back(2);
   Position part = getPartOrigin(b, role, type);
-  Value warp = b.rem(role.warp, role.kernel.chip.warpsPerWarpgroup);
+  Value warp = b.rem(role.warp, type.getTraits().warpsPerConsumer);
   Value row = b.mad(warp, kStagingRows, b.add(window[0], part.row));
   Value column = b.add(window[1], part.column);
   // Slabs share the inputs' column offsets, which this order keeps short-lived.
   for (int64_t first = 0; first < type.getPartColumns(); first += stripColumns)
     for (int64_t slab = 0; slab < getSlabs(type); ++slab) {
-      Position origin{b.add(row, slab * kWgmmaRows), b.add(column, first)};
+      Position origin{b.add(row, slab * type.getTraits().rowStep), b.add(column, first)};
       SmallVector<Strip> strips = computeStrip(
           slab, first, std::min(stripColumns, type.getPartColumns() - first),
           origin);

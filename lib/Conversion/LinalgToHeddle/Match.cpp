@@ -48,7 +48,7 @@ static llvm::Error describe(StringRef name, Value value, llvm::Error error) {
   return llvm::Error::success();
 }
 
-static llvm::Error checkTypes(linalg::MatmulOp matmul) {
+static llvm::Error checkTypes(linalg::MatmulOp matmul, const Chip &chip) {
   for (Type type : matmul->getOperandTypes()) {
     auto tensor = dyn_cast<RankedTensorType>(type);
     if (!isa<MemRefType>(type) && (!tensor || tensor.getEncoding()))
@@ -59,9 +59,11 @@ static llvm::Error checkTypes(linalg::MatmulOp matmul) {
   Type a = getElementTypeOrSelf(matmul->getOperand(0));
   Type b = getElementTypeOrSelf(matmul->getOperand(1));
   Type c = getElementTypeOrSelf(matmul->getOperand(2));
-  if (a != b || !(a.isF16() || a.isBF16()))
-    return makeError("the factors are {0} and {1}, not both f16 or both bf16",
+  if (a != b || !(a.isF16() || a.isBF16() || a.isF32()))
+    return makeError("the factors are {0} and {1}, not both f16, both bf16 or both f32",
                      a, b);
+  if (!getBestFamily(chip, getElementBytes(a)))
+    return makeError("Heddle has no instruction for {0} on {1}", a, chip.name);
   if (!c.isF32())
     return makeError("it accumulates in {0}, not in f32", c);
   return llvm::Error::success();
@@ -214,9 +216,7 @@ static llvm::Error matchFactors(GemmMatch &match) {
 
 llvm::Expected<GemmMatch> heddle::matchGemm(linalg::MatmulOp matmul,
                                             const Chip &chip) {
-  if (!chip.hasWarpgroupMma)
-    return makeError("{0} has no wgmma instruction; use sm_90a", chip.name);
-  if (llvm::Error error = checkTypes(matmul))
+  if (llvm::Error error = checkTypes(matmul, chip))
     return error;
   for (auto [name, operand] : llvm::zip_equal(
            ArrayRef<StringRef>{"A", "B", "C"}, matmul->getOperands()))

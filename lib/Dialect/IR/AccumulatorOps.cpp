@@ -19,10 +19,15 @@ LogicalResult MmaOp::verify() {
                          << rhs.getColumns() << " into " << result.getRows()
                          << "x" << result.getColumns();
 
-  int64_t depth = kWgmmaDepthBytes / lhs.getElementBytes();
+  FamilyTraits traits = result.getTraits();
+  if (lhs.getElementBytes() != traits.operandBytes)
+    return emitOpError() << "cannot multiply " << lhs.getElementType() << " with " << traits.name;
+  int64_t depth = traits.depthStep;
   if (lhs.getColumns() % depth != 0)
     return emitOpError() << "expected K to be a multiple of " << depth
                          << ", found " << lhs.getColumns();
+  if (result.getFamily() != MmaFamily::Wgmma)
+    return success();
   // One instruction reads its K from a single panel.
   if ((lhs.getMajor() == Major::Row && lhs.getSwizzle() < kWgmmaDepthBytes) ||
       (rhs.getMajor() == Major::Column && rhs.getSwizzle() < kWgmmaDepthBytes))
@@ -42,7 +47,7 @@ LogicalResult StoreOp::verify() {
   if (!llvm::all_equal(getAccumulators().getTypes()))
     return emitOpError("expected accumulators of one type");
   for (Value accumulator : getAccumulators())
-    if (accumulator.getDefiningOp<MmaOp>())
+    if (auto mma = accumulator.getDefiningOp<MmaOp>(); mma && mma.getType().getFamily() == MmaFamily::Wgmma)
       return emitOpError("reads an accumulator that is still in flight; pass "
                          "it through 'heddle.mma_wait'");
 

@@ -69,7 +69,7 @@ LogicalResult ScheduleAttr::verify(
 }
 
 ScheduleAttr ScheduleAttr::get(MLIRContext *context, const Schedule &schedule) {
-  return get(context, MmaFamily::Wgmma,
+  return get(context, static_cast<MmaFamily>(schedule.family),
              {schedule.tile.m, schedule.tile.n, schedule.tile.k},
              schedule.stages, {schedule.consumers.m, schedule.consumers.n},
              {schedule.cluster.m, schedule.cluster.n}, schedule.minBlocks,
@@ -87,7 +87,9 @@ SchedulePins ScheduleAttr::getPins() const {
   SchedulePins pins;
   if (ArrayRef<int64_t> tile = getTile(); !tile.empty())
     pins.tile = TileShape{tile[0], tile[1], tile[2]};
-  pins.stages = getStages();
+  if (getFamily())
+ pins.family = static_cast<Family>(*getFamily());
+ pins.stages = getStages();
   pins.consumers = toGrid(getConsumers());
   pins.cluster = toGrid(getCluster());
   pins.minBlocks = getMinBlocks();
@@ -103,7 +105,8 @@ std::optional<Schedule> ScheduleAttr::getCompleteSchedule() const {
       !pins.minBlocks || !pins.group)
     return std::nullopt;
   Schedule schedule;
-  schedule.tile = *pins.tile;
+  schedule.family = pins.family.value_or(Family::Wgmma);
+ schedule.tile = *pins.tile;
   schedule.stages = *pins.stages;
   schedule.consumers = *pins.consumers;
   schedule.cluster = *pins.cluster;

@@ -31,3 +31,7 @@ LogicalResult BulkLoadOp::verify() {
 LogicalResult BulkLoadOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return success(lookupOrReport<BarriersOp>(*this, getBarriersAttr(), symbols));
 }
+
+LogicalResult ThreadLoadOp::verify() {
+  return verifyLoad(*this, getSource().getType(), getIndices(), getTile().getType());
+}

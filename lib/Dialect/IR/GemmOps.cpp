@@ -52,6 +52,9 @@ GemmProblem GemmOp::getProblem() {
   problem.n = cast<MemRefType>(getRhs().front().getType()).getDimSize(1);
   problem.k = lhs.getDimSize(1);
   problem.operandBytes = getElementBytes(lhs);
+  problem.rhsIsKContiguous = llvm::all_of(getRhs().getTypes(), [](Type type) {
+    return llvm::cantFail(getCopyableMajor(cast<MemRefType>(type))) == Major::Column;
+  });
   problem.products = static_cast<int64_t>(getRhs().size());
   for (Type type : getInputs().getTypes())
     if (isa<MemRefType>(type))

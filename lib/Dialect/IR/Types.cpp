@@ -92,20 +92,21 @@ LogicalResult TileType::verify(ErrorEmitter emitError, int64_t rows,
 
 LogicalResult AccumulatorType::verify(ErrorEmitter emitError, int64_t rows,
                                       int64_t columns, Type elementType,
-                                      MmaFamily, int64_t gridRows,
+                                      MmaFamily family, int64_t gridRows,
                                       int64_t gridColumns) {
   if (failed(verifySizes(emitError, {rows, columns, gridRows, gridColumns})))
     return failure();
   if (!elementType.isF32())
     return emitError() << "expected f32 elements, found " << elementType;
-  if (rows % (gridRows * kWgmmaRows) != 0)
-    return emitError() << "expected a multiple of " << gridRows * kWgmmaRows
+  FamilyTraits traits = heddle::getTraits(static_cast<Family>(family));
+  if (rows % (gridRows * traits.rowStep) != 0)
+    return emitError() << "expected a multiple of " << gridRows * traits.rowStep
                        << " rows, found " << rows;
-  if (columns % (gridColumns * kWgmmaColumnStep) != 0 ||
-      columns > gridColumns * kWgmmaMaxColumns)
+  if (columns % (gridColumns * traits.columnStep) != 0 ||
+      columns > gridColumns * traits.maxColumns)
     return emitError() << "expected a multiple of "
-                       << gridColumns * kWgmmaColumnStep << " columns up to "
-                       << gridColumns * kWgmmaMaxColumns << ", found "
+                       << gridColumns * traits.columnStep << " columns up to "
+                       << gridColumns * traits.maxColumns << ", found "
                        << columns;
   return success();
 }

@@ -101,9 +101,9 @@ LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, size_t sums,
 }
 
 LogicalResult heddle::verifyFactorTypes(Operation *op, Type lhs, Type rhs) {
-  if (lhs == rhs && (lhs.isF16() || lhs.isBF16()))
+  if (lhs == rhs && (lhs.isF16() || lhs.isBF16() || lhs.isF32()))
     return success();
   return op->emitOpError()
-         << "expected factors that are both f16 or both bf16, found " << lhs
+         << "expected factors that are both f16, both bf16 or both f32, found " << lhs
          << " and " << rhs;
 }

@@ -27,7 +27,7 @@ mlir::LogicalResult verifyEpilogueRegion(mlir::Region &epilogue, size_t sums,
                                          mlir::ValueRange inputs,
                                          mlir::ValueRange outputs);
 
-/// Checks that the tensor cores can multiply these element types.
+/// Checks that some family can multiply these element types.
 mlir::LogicalResult verifyFactorTypes(mlir::Operation *op, mlir::Type lhs,
                                       mlir::Type rhs);
 

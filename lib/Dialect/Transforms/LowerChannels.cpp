@@ -13,6 +13,9 @@
 // writes, and their target has to be alive. So a producer ends with one more
 // lap of waits, which lasts until its neighbours have released everything.
 //
+// A role that feeds itself needs no such barriers: it waits for its own loads
+// and then for its other threads.
+//
 //===----------------------------------------------------------------------===//
 
 #include "heddle/Dialect/IR/Ops.h"
@@ -45,6 +48,9 @@ struct Ring {
   FlatSymbolRefAttr full;
   FlatSymbolRefAttr empty;
   SmallVector<int64_t> multicastAxes;
+  bool feedsItself = false;
+  /// The acquires that may follow a release with no barrier in between.
+  DenseSet<Operation *> needBarrier;
   Cursor producer;
   DenseMap<Operation *, Cursor> consumers;
 
@@ -60,7 +66,8 @@ using Rings = DenseMap<StringAttr, Ring>;
 Value Ring::takeSlot(IntBuilder &b, Cursor cursor, FlatSymbolRefAttr barriers) {
   Value stage = memref::LoadOp::create(b, cursor.stage);
   Value phase = memref::LoadOp::create(b, cursor.phase);
-  BarrierWaitOp::create(b, barriers, stage, phase);
+  if (barriers)
+ BarrierWaitOp::create(b, barriers, stage, phase);
   Value next = b.add(stage, 1);
   Value wraps = b.equal(next, int64_t(channel.getStages()));
   memref::StoreOp::create(b, b.select(wraps, 0, next), cursor.stage);
@@ -87,6 +94,16 @@ static Cursor createCursor(RoleOp role, int64_t firstPhase) {
   return {createVariable(0), createVariable(firstPhase)};
 }
 
+static bool mayFollowRelease(AcquireOp acquire) {
+  for (Operation *op = acquire->getPrevNode(); op; op = op->getPrevNode()) {
+    if (auto wait = dyn_cast<WaitOp>(op); wait && wait.getChannel() == acquire.getChannel())
+      return false;
+    if (isa<ReleaseOp>(op) || op->getNumRegions() > 0)
+      return true;
+  }
+  return !isa<RoleOp>(acquire->getParentOp());
+}
+
 static Ring createRing(ChannelOp channel, const Chip &chip,
                        SymbolTable &symbols) {
   ChannelUsers users = getChannelUsers(channel);
@@ -100,6 +117,14 @@ static Ring createRing(ChannelOp channel, const Chip &chip,
     warps += role.isCollective()
                  ? int64_t(role.getWarpgroups()) * chip.warpsPerWarpgroup
                  : 1;
+  }
+  ring.feedsItself = users.feedsItself();
+  if (ring.feedsItself) {
+    users.producers.front()->walk([&](AcquireOp acquire) {
+      if (mayFollowRelease(acquire))
+        ring.needBarrier.insert(acquire);
+    });
+    return ring;
   }
   int64_t blocks = 1;
   for (int64_t axis : users.multicastAxes)
@@ -130,26 +155,36 @@ static Ring createRing(ChannelOp channel, const Chip &chip,
 // Each of these builds what replaces `op`, and returns its result if it has
 // one. A slot has become its stage number.
 
-static Value lower(AcquireOp, AcquireOpAdaptor, Ring &ring, IntBuilder &b) {
+static Value lower(AcquireOp op, AcquireOpAdaptor, Ring &ring, IntBuilder &b) {
+  if (ring.feedsItself && ring.needBarrier.contains(op))
+    RoleSyncOp::create(b, /*pending=*/nullptr);
   return ring.takeSlot(b, ring.producer, ring.empty);
 }
 
 static Value lower(CopyOp op, CopyOpAdaptor adaptor, Ring &ring,
                    IntBuilder &b) {
-  BulkLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(),
-                     ring.getTile(b, adaptor.getSlot(), op.getTile()),
-                     ring.full, adaptor.getSlot(), op.getMulticastAttr());
+  Value tile = ring.getTile(b, adaptor.getSlot(), op.getTile());
+  if (ring.feedsItself)
+    ThreadLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile);
+  else
+    BulkLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile, ring.full,
+                       adaptor.getSlot(), op.getMulticastAttr());
   return {};
 }
 
 static Value lower(CommitOp, CommitOpAdaptor adaptor, Ring &ring,
                    IntBuilder &b) {
-  BarrierArriveOp::create(b, ring.full.getValue(), adaptor.getSlot());
+  if (ring.feedsItself)
+ ThreadCommitOp::create(b);
+ else
+ BarrierArriveOp::create(b, ring.full.getValue(), adaptor.getSlot());
   return {};
 }
 
 static Value lower(WaitOp op, WaitOpAdaptor, Ring &ring, IntBuilder &b) {
-  return ring.takeSlot(b, ring.consumers.at(op->getParentOfType<RoleOp>()),
+  if (ring.feedsItself)
+ RoleSyncOp::create(b, b.getI64IntegerAttr(int64_t(op.getAhead().value_or(0))));
+ return ring.takeSlot(b, ring.consumers.at(op->getParentOfType<RoleOp>()),
                        ring.full);
 }
 
@@ -160,7 +195,8 @@ static Value lower(ViewOp op, ViewOpAdaptor adaptor, Ring &ring,
 
 static Value lower(ReleaseOp, ReleaseOpAdaptor adaptor, Ring &ring,
                    IntBuilder &b) {
-  BarrierArriveOp::create(b, ring.empty.getValue(), adaptor.getSlot(),
+  if (!ring.feedsItself)
+BarrierArriveOp::create(b, ring.empty.getValue(), adaptor.getSlot(),
                           ring.multicastAxes);
   return {};
 }

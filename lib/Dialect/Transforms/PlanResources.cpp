@@ -18,8 +18,7 @@ using namespace mlir;
 static int64_t getAccumulatorRegisters(const Chip &chip, Value value) {
   auto type = dyn_cast<AccumulatorType>(value.getType());
   return type
-             ? type.getPartRows() * type.getPartColumns() / chip.warpgroupSize()
-             : 0;
+             ? type.getPartRows() * type.getPartColumns() / (type.getTraits().warpsPerConsumer * chip.warpSize) : 0;
 }
 
 /// The most accumulator registers that are live after any op of `block`, while
@@ -50,11 +49,13 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
   auto warpgroups = static_cast<int64_t>(role.getWarpgroups());
   RegisterDemand demand = getCopyDemand(warpgroups);
   if (role.isCollective()) {
-    int64_t widest = 0;
+    Family family = Family::Wgmma;
+    Grid part{0, 0};
     int64_t inputs = 0;
     role.walk([&](MmaOp mma) {
-      widest = std::max(widest, kWgmmaRows * mma.getType().getPartColumns() /
-                                    chip.warpgroupSize());
+      AccumulatorType type = mma.getType();
+      family = static_cast<Family>(type.getFamily());
+      part = {std::max(part.m, type.getPartRows()), std::max(part.n, type.getPartColumns())};
     });
     role.walk([&](StoreOp store) {
       inputs =
@@ -63,19 +64,23 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
     });
     int64_t peak =
         getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);
-    demand = getMmaDemand(warpgroups, peak, widest, inputs);
+    // Without an MMA, the sums are constants that need no register.
+    demand = getConsumerDemand(chip, family, warpgroups, part, part.size() ? peak : 0, inputs);
   }
   demand.pinned = role.getRegisters();
   return demand;
 }
 
-static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
-                                     bool explain) {
+static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip, bool spillReady, bool explain) {
   SmallVector<RoleOp> roles(launch.getOps<RoleOp>());
   SmallVector<RegisterDemand> demands = llvm::map_to_vector(
       roles, [&](RoleOp role) { return getDemand(chip, role); });
-  llvm::Expected<RegisterPlan> plan =
-      planRegisters(chip, demands, static_cast<int64_t>(launch.getMinBlocks()));
+  auto minBlocks = static_cast<int64_t>(launch.getMinBlocks());
+  if (spillReady || roles.size() == 1 || !chip.hasRegisterReallocation)
+    launch.setFixedRegisters(true);
+  llvm::Expected<RegisterPlan> plan = launch.getFixedRegisters()
+                                          ? planFixedRegisters(chip, demands, minBlocks)
+                                          : planRegisters(chip, demands, minBlocks);
   if (!plan)
     return emitError(launch.getLoc(), toString(plan.takeError()));
   for (auto [role, count] : llvm::zip_equal(roles, plan->counts))
@@ -94,23 +99,21 @@ static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
 }
 
 static int64_t getStoringWarps(const Chip &chip, RoleOp role) {
-  bool stores = role.walk([](StoreOp) { return WalkResult::interrupt(); })
+  bool stores = role.walk([](StoreOp store) { return store.isStaged() ? WalkResult::interrupt() : WalkResult::advance(); })
                     .wasInterrupted();
   return stores ? int64_t(role.getWarpgroups()) * chip.warpsPerWarpgroup : 0;
 }
 
-static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
-                                        bool explain) {
+static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip, bool spillReady, bool explain) {
   // Once channels are lowered, their offsets are part of the code.
-  if (!launch.getOps<BarriersOp>().empty()) {
-    if (launch.getSharedBytes() && launch.getOps<ChannelOp>().empty())
-      return success();
+  if (launch.getSharedBytes() && launch.getOps<ChannelOp>().empty())
+    return success();
+  if (!launch.getOps<BarriersOp>().empty())
     return launch.emitOpError("has barriers, so its shared memory must be laid "
                               "out already, with no channels left");
-  }
   SmallVector<RingDemand> rings;
   for (ChannelOp channel : launch.getOps<ChannelOp>())
-    rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes()});
+    rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes(), !getChannelUsers(channel).feedsItself()});
   int64_t storingWarps = 0;
   for (RoleOp role : launch.getOps<RoleOp>())
     storingWarps += getStoringWarps(chip, role);
@@ -132,6 +135,11 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
       offset += warps * plan->stagingBuffers * kStagingBufferBytes;
     }
   launch.setSharedBytes(plan->totalBytes);
+  // Static memory keeps the spill pragma possible, as a fixed count does.
+  llvm::Error tooLarge = checkStaticSharedMemory(chip, plan->totalBytes);
+  if (tooLarge && spillReady)
+    return emitError(launch.getLoc(), toString(std::move(tooLarge)));
+  launch.setStaticShared(!llvm::errorToBool(std::move(tooLarge)) && launch.getFixedRegisters());
 
   if (explain)
     emitRemark(launch.getLoc())
@@ -149,8 +157,8 @@ struct PlanResources : heddle::impl::PlanResourcesPassBase<PlanResources> {
     if (!target)
       return signalPassFailure();
     getOperation()->walk([&](LaunchOp launch) {
-      if (failed(planRegistersOf(launch, *target, explain)) ||
-          failed(planSharedMemoryOf(launch, *target, explain)))
+      if (failed(planRegistersOf(launch, *target, spillReady, explain)) ||
+          failed(planSharedMemoryOf(launch, *target, spillReady, explain)))
         signalPassFailure();
     });
   }

@@ -33,7 +33,7 @@ public:
   Specializer(GemmOp gemm, const Schedule &schedule)
       : b(gemm.getLoc(), gemm), gemm(gemm), problem(gemm.getProblem()),
         schedule(schedule), tiles(getClusterTiles(problem, schedule)),
-        steps(llvm::divideCeilSigned(problem.k, schedule.tile.k)) {}
+        steps(llvm::divideCeilSigned(problem.k, schedule.tile.k)), traits(getTraits(schedule.family)) {}
 
   LaunchOp build();
 
@@ -44,16 +44,19 @@ private:
   Block &beginRole(StringRef name, int64_t warpgroups, ValueRange captures,
                    std::optional<int64_t> registers);
   void forEachTile(function_ref<void(Value row, Value column)> body);
+  SmallVector<Value> getFactors();
+  void fillSlot(ValueRange factors, Value row, Value column, Value k);
   void buildProducer();
   SmallVector<Value> multiply(Value slot, ValueRange addends);
   SmallVector<Value> waitForMma(ValueRange accumulators, int64_t pending);
   SmallVector<Value> buildSums();
+  SmallVector<Value> buildSelfFedSums(ValueRange factors, Value row, Value column);
   void buildConsumer();
 
   AccumulatorType getAccumulatorType() {
     return AccumulatorType::get(
         b.getContext(), schedule.tile.m, schedule.tile.n, b.getF32Type(),
-        MmaFamily::Wgmma, schedule.consumers.m, schedule.consumers.n);
+        static_cast<MmaFamily>(schedule.family), schedule.consumers.m, schedule.consumers.n);
   }
 
   IntBuilder b;
@@ -62,6 +65,7 @@ private:
   Schedule schedule;
   Grid tiles;
   int64_t steps;
+  FamilyTraits traits;
   LaunchOp launch;
   ChannelOp ring;
 };
@@ -80,11 +84,12 @@ TileType Specializer::getTileType(Value matrix, int64_t rows, int64_t columns,
 
 void Specializer::buildChannel() {
   const TileShape &tile = schedule.tile;
-  SmallVector<Type> types{
-      getTileType(gemm.getLhs(), tile.m, tile.k, kWgmmaRows, tile.k)};
+  // Threads can start anywhere in a panel, and wgmma cannot.
+  Grid part = traits.hasProducer ? Grid{kWgmmaRows, tile.n / schedule.consumers.n}
+                                 : Grid{tile.m, tile.n};
+  SmallVector<Type> types{getTileType(gemm.getLhs(), tile.m, tile.k, part.m, tile.k)};
   for (Value rhs : gemm.getRhs())
-    types.push_back(getTileType(rhs, tile.k, tile.n, tile.k,
-                                tile.n / schedule.consumers.n));
+    types.push_back(getTileType(rhs, tile.k, tile.n, tile.k, part.n));
   ring = ChannelOp::create(b, "ring", schedule.stages,
                            b.getTypeArrayAttr(types), PlacementAttr());
 }
@@ -103,14 +108,16 @@ Block &Specializer::beginRole(StringRef name, int64_t warpgroups,
 /// Visits this block's tiles. The order runs down a group of rows before it
 /// moves right, so that the tiles in flight share their operands in L2.
 void Specializer::forEachTile(function_ref<void(Value, Value)> body) {
-  Value first = ClusterIdOp::create(b);
-  Value stride = NumClustersOp::create(b);
-  auto loop = scf::ForOp::create(b, first, b.i32(tiles.size()), stride);
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(loop.getBody());
+  Value index = ClusterIdOp::create(b);
+  if (launch.getPersistent()) {
+    Value stride = NumClustersOp::create(b);
+    auto loop = scf::ForOp::create(b, index, b.i32(tiles.size()), stride);
+    b.setInsertionPointToStart(loop.getBody());
+    index = loop.getInductionVar();
+  }
 
   int64_t group = std::min(schedule.group, tiles.m);
-  Value index = loop.getInductionVar();
   Value top = b.mul(b.div(index, group * tiles.n), group);
   Value within = b.rem(index, group * tiles.n);
   Value height =
@@ -130,29 +137,32 @@ void Specializer::forEachTile(function_ref<void(Value, Value)> body) {
   body(row, column);
 }
 
-void Specializer::buildProducer() {
+SmallVector<Value> Specializer::getFactors() {
   SmallVector<Value> factors{gemm.getLhs()};
   llvm::append_range(factors, gemm.getRhs());
-  Block &body = beginRole("load", 1, factors, schedule.producerRegisters);
+  return factors;
+}
+
+void Specializer::fillSlot(ValueRange factors, Value row, Value column, Value k) {
   auto along = [&](int64_t axis) {
-    return launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis)
-                                              : nullptr;
+    return launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis) : nullptr;
   };
+  Value slot = AcquireOp::create(b, ring.getSymName());
+  // Blocks side by side need the same rows, and stacked ones the same columns.
+  CopyOp::create(b, factors.front(), ValueRange{row, k}, slot, 0, along(1));
+  for (size_t index = 1; index < factors.size(); ++index)
+    CopyOp::create(b, factors[index], ValueRange{k, column}, slot, index, along(0));
+  CommitOp::create(b, slot);
+}
+
+void Specializer::buildProducer() {
+  Block &body = beginRole("load", 1, getFactors(), schedule.producerRegisters);
   forEachTile([&](Value row, Value column) {
     Value zero = b.i32(0);
     Value end = b.i32(steps * schedule.tile.k);
     auto loop = scf::ForOp::create(b, zero, end, b.i32(schedule.tile.k));
     b.setInsertionPointToStart(loop.getBody());
-    Value k = loop.getInductionVar();
-    Value slot = AcquireOp::create(b, ring.getSymName());
-    // Blocks side by side need the same rows, and stacked ones the same
-    // columns.
-    CopyOp::create(b, body.getArgument(0), ValueRange{row, k}, slot, 0,
-                   along(1));
-    for (BlockArgument rhs : body.getArguments().drop_front())
-      CopyOp::create(b, rhs, ValueRange{k, column}, slot, rhs.getArgNumber(),
-                     along(0));
-    CommitOp::create(b, slot);
+    fillSlot(body.getArguments(), row, column, loop.getInductionVar());
   });
 }
 
@@ -189,7 +199,7 @@ SmallVector<Value> Specializer::buildSums() {
     return done;
   };
   auto step = [&](ValueRange carried) {
-    Value slot = WaitOp::create(b, ring.getSymName());
+    Value slot = WaitOp::create(b, ring.getSymName(), /*ahead=*/nullptr);
     SmallVector<Value> sums =
         multiply(slot, carried.take_front(problem.products));
     if (!overlap)
@@ -214,16 +224,49 @@ SmallVector<Value> Specializer::buildSums() {
   return finish(ValueRange(carried).drop_back(), carried.back(), 0);
 }
 
+/// The K loop of consumers that load their own tiles. They stay one slot short
+/// of a full ring ahead. Loads past the end read nothing, so no step is special.
+SmallVector<Value> Specializer::buildSelfFedSums(ValueRange factors, Value row, Value column) {
+  int64_t lead = schedule.stages - 1;
+  for (int64_t step = 0; step < lead; ++step)
+    fillSlot(factors, row, column, b.i32(step * schedule.tile.k));
+  SmallVector<Value> zeros(problem.products, ZeroOp::create(b, getAccumulatorType()));
+  Value first = b.i32(lead * schedule.tile.k);
+  Value end = b.i32((lead + steps) * schedule.tile.k);
+  auto loop = scf::ForOp::create(b, first, end, b.i32(schedule.tile.k), zeros);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+
+  // After the wait, one barrier serves both it and the acquire.
+  if (lead == 0)
+    fillSlot(factors, row, column, loop.getInductionVar());
+  Value slot = WaitOp::create(b, ring.getSymName(),
+                              lead > 1 ? b.getI64IntegerAttr(lead - 1) : nullptr);
+  if (lead > 0)
+    fillSlot(factors, row, column, loop.getInductionVar());
+  SmallVector<Value> sums = multiply(slot, loop.getRegionIterArgs());
+  ReleaseOp::create(b, slot);
+  scf::YieldOp::create(b, sums);
+  return loop.getResults();
+}
+
 void Specializer::buildConsumer() {
+  bool feedsItself = !traits.hasProducer && steps > 0;
   SmallVector<Value> captures(gemm.getInputs());
   llvm::append_range(captures, gemm.getOutputs());
-  Block &body = beginRole("compute", schedule.consumers.size(), captures,
+  size_t inputs = gemm.getInputs().size();
+  size_t arrays = captures.size();
+  if (feedsItself)
+    captures.append(getFactors());
+  int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
+  Block &body = beginRole("compute", warps / getTraits(Family::Wgmma).warpsPerConsumer, captures,
                           schedule.consumerRegisters);
+  ValueRange arguments = body.getArguments();
   forEachTile([&](Value row, Value column) {
-    size_t inputs = gemm.getInputs().size();
-    auto store = StoreOp::create(b, buildSums(), ValueRange{row, column},
-                                 body.getArguments().take_front(inputs),
-                                 body.getArguments().drop_front(inputs));
+    auto store = StoreOp::create(
+        b, feedsItself ? buildSelfFedSums(arguments.drop_front(arrays), row, column) : buildSums(),
+        ValueRange{row, column}, arguments.take_front(inputs),
+        arguments.slice(inputs, arrays - inputs));
     store.getEpilogue().takeBody(gemm.getEpilogue());
   });
 }
@@ -235,14 +278,14 @@ LaunchOp Specializer::build() {
   std::string name = (stem + "_kernel").str();
   Value clusters = arith::ConstantIndexOp::create(b, tiles.size());
   launch = LaunchOp::create(
-      b, name, clusters, /*persistent=*/true,
+      b, name, clusters, /*persistent=*/traits.hasProducer,
       ArrayRef<int64_t>{schedule.cluster.m, schedule.cluster.n},
       schedule.minBlocks, /*shared_bytes=*/nullptr);
   b.createBlock(&launch.getBodyRegion());
-  if (steps > 0) {
+  if (steps > 0)
     buildChannel();
+  if (steps > 0 && traits.hasProducer)
     buildProducer();
-  }
   buildConsumer();
   return launch;
 }

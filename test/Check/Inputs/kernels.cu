@@ -200,6 +200,34 @@ KERNEL(384, 1) unknown__release_blocked(volatile int *flag) {
   }
 }
 
+KERNEL(384, 1) unknown__release_blocked__plain_load(int *flag) {
+  if (warpgroup() == 0) {
+    for (int seen = 0; !seen;)
+      asm volatile("ld.global.cg.u32 %0, [%1];" : "=r"(seen) : "l"(flag));
+    release<24>();
+  } else {
+    acquire<232>();
+    *flag = 1;
+  }
+}
+
+KERNEL(384, 1) unknown__over_budget__after_an_exit(const int *rows) {
+  if (rows[threadIdx.x] < 0)
+    return;
+  split<40, 240>();
+}
+
+struct Sizes {
+  int rows, columns;
+  float scale;
+};
+
+KERNEL(384, 1) ok_guarded_by_parameters(Sizes sizes) {
+  if (blockIdx.x >= sizes.rows * sizes.columns || sizes.scale == 0)
+    return;
+  split<40, 232>();
+}
+
 KERNEL(384, 1) unknown__opaque(const int *roles) {
   if (roles[threadIdx.x] == 0)
     release<24>();

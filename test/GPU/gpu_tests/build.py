@@ -22,7 +22,7 @@ def list_jobs(options: list[str]) -> list[Job]:
         Job(
             case.gemm.to_mlir(),
             LIBRARIES / f"{case.name}.so",
-            ["--schedule", case.schedule, *options],
+            ["--schedule", case.schedule, *case.options, *options],
         )
         for case in CASES
     ]

@@ -17,6 +17,7 @@ class Case:
     name: str
     gemm: Gemm
     schedule: str = ""
+    options: tuple[str, ...] = ()
 
 
 def forms() -> Iterator[Case]:
@@ -111,4 +112,34 @@ def schedules() -> Iterator[Case]:
         yield Case(f"random_{index}", gemm, schedule)
 
 
-CASES = [*forms(), *shapes(), *pipelines(), *schedules()]
+def families() -> Iterator[Case]:
+    for layout, type_ in itertools.product(LAYOUTS, ("f16", "bf16", "f32")):
+        gemm = Gemm(328, 520, 200, type_, layout, narrow=type_ != "f32")
+        schedule = "" if type_ == "f32" else "family=mma_sync"
+        yield Case(f"family_{layout}_{type_}", gemm, schedule)
+        # Code for older chips runs through its PTX. The edge cuts a 16-byte piece.
+        odd = Gemm(77, 133, 45, type_, layout, type_ == "f16", "array", memrefs=True, padding=3)
+        for chip in ("sm_75", "sm_86") if type_ == "f32" else ("sm_80", "sm_89"):
+            yield Case(f"family_{chip}_{layout}_{type_}", odd, "", (f"--chip={chip}",))
+    for layout in LAYOUTS:
+        gemm = Gemm(328, 520, 200, layout=layout)
+        yield Case(f"family_spill_{layout}", gemm, BIG_TILE, ("--smem-spill=on",))
+    for k in (0, 8, 64):
+        yield Case(f"family_fma_k_{k}", Gemm(72, 40, k, "f32", narrow=False, initial="array"))
+
+    rng = random.Random(4)
+    for index in range(32):
+        type_ = rng.choice(("f16", "bf16", "f32", "f32"))
+        family, step = ("fma", 8) if type_ == "f32" else ("mma_sync", 16)
+        along_m, along_n = rng.choice(((2, 2), (1, 4), (4, 1), (2, 4), (3, 4)))
+        tile = (16 * rng.randint(1, 3) * along_m, step * rng.randint(1, 3) * along_n)
+        schedule = (
+            f"family={family},tile={tile[0]}x{tile[1]}x{step * rng.randint(1, 3)},"
+            f"consumers={along_m}x{along_n},stages={rng.randint(1, 4)},min_blocks=1"
+        )
+        m, n, k = (8 * rng.randint(1, 100) for _ in range(3))
+        gemm = Gemm(m, n, k, type_, rng.choice(LAYOUTS), type_ == "f16", "scalar")
+        yield Case(f"family_random_{index}", gemm, schedule)
+
+
+CASES = [*forms(), *families(), *shapes(), *pipelines(), *schedules()]

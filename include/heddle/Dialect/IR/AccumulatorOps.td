@@ -75,6 +75,14 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
   }];
   let hasVerifier = 1;
   let hasRegionVerifier = 1;
+
+  let extraClassDeclaration = [{
+    AccumulatorType getAccumulatorType() {
+      return ::mlir::cast<AccumulatorType>(getAccumulators().front().getType());
+    }
+    /// Whether the results pass through shared memory.
+    bool isStaged() { return getAccumulatorType().getFamily() == MmaFamily::Wgmma; }
+  }];
 }
 
 #endif // HEDDLE_DIALECT_IR_ACCUMULATOROPS_TD

@@ -8,7 +8,9 @@ include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 
 def Heddle_MmaFamily : I32Enum<"MmaFamily", "a family of matrix instructions", [
-    I32EnumCase<"Wgmma", 0, "wgmma">]> {
+    I32EnumCase<"Wgmma", 0, "wgmma">,
+    I32EnumCase<"MmaSync", 1, "mma_sync">,
+    I32EnumCase<"Fma", 2, "fma">]> {
   let cppNamespace = "::heddle";
 }
 
@@ -50,7 +52,7 @@ def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
     OptionalParameter<"std::optional<MmaFamily>", "the instructions">:$family,
     Heddle_DimsParameter<"M x N of a block, and its K step">:$tile,
     Heddle_CountParameter<"slots in the ring">:$stages,
-    Heddle_DimsParameter<"consumer warpgroups along M x N">:$consumers,
+    Heddle_DimsParameter<"consumers along M x N: warpgroups for wgmma, else warps">:$consumers,
     Heddle_DimsParameter<"blocks of a cluster along M x N">:$cluster,
     Heddle_CountParameter<"blocks on one multiprocessor">:$min_blocks,
     Heddle_CountParameter<"rows of clusters visited together">:$group,

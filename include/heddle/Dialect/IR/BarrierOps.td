@@ -79,4 +79,32 @@ def Heddle_BulkLoadOp : Heddle_RoleBodyOp<"bulk_load",
   let hasVerifier = 1;
 }
 
+def Heddle_ThreadLoadOp : Heddle_RoleBodyOp<"thread_load", [Heddle_Collective]> {
+  let summary = "Starts to load a tile, each thread of the role a share";
+  let description = [{
+    The window is that of `heddle.copy`.
+  }];
+  let arguments = (ins AnyMemRef:$source, Variadic<I32>:$indices, Heddle_TileType:$tile);
+  let assemblyFormat = [{
+    $source `[` $indices `]` `into` $tile attr-dict
+    `:` type($source) `,` qualified(type($tile))
+  }];
+  let hasVerifier = 1;
+}
+
+def Heddle_ThreadCommitOp : Heddle_RoleBodyOp<"thread_commit", [Heddle_Collective]> {
+  let summary = "Makes one group of the thread loads since the last";
+  let assemblyFormat = "attr-dict";
+}
+
+def Heddle_RoleSyncOp : Heddle_RoleBodyOp<"role_sync", [Heddle_Collective]> {
+  let summary = "A barrier for the threads of the role";
+  let description = [{
+    With `pending`, each thread first waits until at most that many of its latest
+    groups of loads are in flight.
+  }];
+  let arguments = (ins OptionalAttr<Heddle_Index>:$pending);
+  let assemblyFormat = "(`pending` `(` $pending^ `)`)? attr-dict";
+}
+
 #endif // HEDDLE_DIALECT_IR_BARRIEROPS_TD

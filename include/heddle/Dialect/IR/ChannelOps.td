@@ -17,6 +17,9 @@ def Heddle_ChannelOp : Heddle_Op<"channel", [HasParent<"LaunchOp">, Symbol]> {
     multicast to. Stage numbers, phases, byte counts and arrival counts all
     follow from this.
 
+    A role that works on accumulators can instead feed itself: it is then the
+    channel's only user, and all its threads share the copies.
+
     `heddle-plan-resources` sets the placement.
 
     ```mlir
@@ -50,12 +53,12 @@ class Heddle_NextSlotOp<string mnemonic, list<Trait> traits = []>
   let assemblyFormat = "$channel attr-dict";
 }
 
-def Heddle_AcquireOp : Heddle_NextSlotOp<"acquire", [Heddle_SingleThread]> {
+def Heddle_AcquireOp : Heddle_NextSlotOp<"acquire"> {
   let summary = "Waits until the producer's next slot is free";
 }
 
 def Heddle_CopyOp : Heddle_RoleBodyOp<"copy",
-    [Heddle_SingleThread, Heddle_UsesSymbol]> {
+    [Heddle_UsesSymbol]> {
   let summary = "Starts to fill one tile of an acquired slot";
   let description = [{
     Copies the window of `source` that starts at `indices` and has the tile's
@@ -79,7 +82,7 @@ def Heddle_CopyOp : Heddle_RoleBodyOp<"copy",
   }];
 }
 
-def Heddle_CommitOp : Heddle_RoleBodyOp<"commit", [Heddle_SingleThread]> {
+def Heddle_CommitOp : Heddle_RoleBodyOp<"commit"> {
   let summary = "Hands a slot to the consumers once its copies have landed";
   let arguments = (ins Heddle_SlotType:$slot);
   let assemblyFormat = "$slot attr-dict `:` qualified(type($slot))";
@@ -87,6 +90,12 @@ def Heddle_CommitOp : Heddle_RoleBodyOp<"commit", [Heddle_SingleThread]> {
 
 def Heddle_WaitOp : Heddle_NextSlotOp<"wait"> {
   let summary = "Waits until a consumer's next slot is full";
+  let description = [{
+    A role that feeds itself waits for all its copies, unless it promises that it
+    has committed `ahead` slots after this one. Those may then stay in flight.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$channel, OptionalAttr<Heddle_Index>:$ahead);
+  let assemblyFormat = "$channel (`ahead` `(` $ahead^ `)`)? attr-dict";
 }
 
 def Heddle_ViewOp : Heddle_RoleBodyOp<"view", [Pure, Heddle_UsesSymbol]> {

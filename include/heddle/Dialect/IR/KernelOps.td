@@ -18,7 +18,9 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
     roles loop over their work with `heddle.cluster_id` and
     `heddle.num_clusters`.
 
-    `heddle-plan-resources` sets `shared_bytes`.
+    `heddle-plan-resources` sets `shared_bytes`. It adds `fixed_registers` if all
+    roles keep the entry count, and `static_shared` if the kernel declares its
+    shared memory itself.
   }];
   let arguments = (ins
     StrAttr:$kernel_name,
@@ -28,7 +30,9 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
         [DenseArrayCount<2>, DenseArrayStrictlyPositive<DenseI64ArrayAttr>]>,
         "{1, 1}">:$cluster_shape,
     DefaultValuedAttr<Heddle_Count, "1">:$min_blocks,
-    OptionalAttr<Heddle_Index>:$shared_bytes
+    OptionalAttr<Heddle_Index>:$shared_bytes,
+    UnitAttr:$fixed_registers,
+    UnitAttr:$static_shared
   );
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
@@ -36,7 +40,9 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
     oilist(`persistent` $persistent
           | `cluster_shape` `(` $cluster_shape `)`
           | `min_blocks` `(` $min_blocks `)`
-          | `shared_bytes` `(` $shared_bytes `)`)
+          | `shared_bytes` `(` $shared_bytes `)`
+          | `fixed_registers` $fixed_registers
+          | `static_shared` $static_shared)
     attr-dict-with-keyword $bodyRegion
   }];
   let hasVerifier = 1;

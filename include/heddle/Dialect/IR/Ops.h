@@ -24,6 +24,9 @@ struct ChannelUsers {
   llvm::SetVector<RoleOp> consumers;
   /// The cluster axes, of more than one block, that its copies multicast along.
   llvm::SmallVector<int64_t> multicastAxes;
+
+  /// Whether a role on all its threads loads the channel for itself.
+  bool feedsItself() { return RoleOp(producers.front()).isCollective(); }
 };
 
 ChannelUsers getChannelUsers(ChannelOp channel);

@@ -64,8 +64,7 @@ def Heddle_SlotType : Heddle_Type<"Slot", "slot"> {
 def Heddle_AccumulatorType : Heddle_Type<"Accumulator", "acc"> {
   let summary = "a matrix in the registers of a role";
   let description = [{
-    The role's warpgroups divide the matrix as a grid, and the instruction
-    family decides which thread holds which element.
+    The role's warpgroups (for `wgmma`) or warps divide the matrix as a grid.
 
     ```mlir
     !heddle.acc<128x256xf32, wgmma, 2x1>
@@ -81,6 +80,9 @@ def Heddle_AccumulatorType : Heddle_Type<"Accumulator", "acc"> {
   let genVerifyDecl = 1;
 
   let extraClassDeclaration = [{
+    FamilyTraits getTraits() const {
+      return ::heddle::getTraits(static_cast<Family>(getFamily()));
+    }
     /// The size of the part that one cell of the grid holds.
     int64_t getPartRows() const { return getRows() / getGridRows(); }
     int64_t getPartColumns() const { return getColumns() / getGridColumns(); }

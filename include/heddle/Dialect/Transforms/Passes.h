@@ -3,9 +3,15 @@
 #ifndef HEDDLE_DIALECT_TRANSFORMS_PASSES_H
 #define HEDDLE_DIALECT_TRANSFORMS_PASSES_H
 
+#include "heddle/Dialect/IR/Ops.h"
+#include "heddle/Schedule/Select.h"
 #include "mlir/Pass/Pass.h"
 
 namespace heddle {
+
+/// What `heddle-select-schedule` chooses from for `gemm`.
+llvm::Expected<Selection> selectSchedule(GemmOp gemm, const Chip &chip,
+                                         const SchedulePins &defaults, bool spillReady);
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

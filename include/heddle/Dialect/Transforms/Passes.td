@@ -18,6 +18,8 @@ def SelectSchedulePass : Pass<"heddle-select-schedule"> {
            "Schedule fields to pin for every GEMM">,
     Option<"explain", "explain", "bool", "false",
            "Report each choice as a remark">,
+    Option<"spillReady", "spill-ready", "bool", "false",
+           "Allow only kernels in which the spill pragma is legal">,
   ];
   let dependentDialects = ["HeddleDialect"];
 }
@@ -44,6 +46,8 @@ def PlanResourcesPass : Pass<"heddle-plan-resources"> {
     Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
     Option<"explain", "explain", "bool", "false",
            "Report each plan as a remark">,
+    Option<"spillReady", "spill-ready", "bool", "false",
+           "Allow only kernels in which the spill pragma is legal">,
   ];
 }
 

@@ -1,7 +1,6 @@
 //===- Mma.cpp - Products through wgmma -----------------------------------===//
 
-#include "Fragments.h"
-#include "lib/Conversion/HeddleToNVVM/Patterns.h"
+#include "lib/Conversion/HeddleToNVVM/Products.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "llvm/ADT/StringExtras.h"
@@ -79,7 +78,7 @@ Value Descriptors::at(int64_t outer, int64_t k) const {
 /// Passes `fragments` through empty assembly with side effects. LLVM thinks
 /// that an MMA's results are ready when it is issued; this pins their readers
 /// below the wait, and their writers above the fence.
-static Value pinRegisters(IntBuilder &b, Value fragments) {
+Value heddle::pinRegisters(IntBuilder &b, Value fragments) {
   auto type = cast<LLVM::LLVMArrayType>(fragments.getType());
   auto slabType = cast<LLVM::LLVMStructType>(type.getElementType());
   auto registers = static_cast<int64_t>(slabType.getBody().size());
@@ -103,26 +102,17 @@ static Value pinRegisters(IntBuilder &b, Value fragments) {
   return fragments;
 }
 
-static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
-  return {
-      pinRegisters(b, LLVM::ZeroOp::create(b, getFragmentsType(op.getType())))};
-}
-
 static NVVM::MMALayout getLayout(TileType tile) {
   return tile.getMajor() == Major::Row ? NVVM::MMALayout::row
                                        : NVVM::MMALayout::col;
 }
 
-static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
-                        IntBuilder &b) {
-  AccumulatorType type = op.getType();
-  TileType lhs = op.getLhs().getType();
-  TileType rhs = op.getRhs().getType();
-  Position origin = getPartOrigin(b, role, type);
-  Descriptors lhsAt(b, role.kernel, lhs, lhs.getMajor() == Major::Row,
-                    adaptor.getLhs(), origin.row);
-  Descriptors rhsAt(b, role.kernel, rhs, rhs.getMajor() == Major::Column,
-                    adaptor.getRhs(), origin.column);
+Value heddle::buildWgmma(IntBuilder &b, const Product &product, Value addend) {
+  AccumulatorType type = product.type;
+  TileType lhs = product.lhs.type;
+  TileType rhs = product.rhs.type;
+  Descriptors lhsAt(b, product.lhs.kernel, lhs, lhs.getMajor() == Major::Row, product.lhs.offset, product.origin.row);
+  Descriptors rhsAt(b, product.rhs.kernel, rhs, rhs.getMajor() == Major::Column, product.rhs.offset, product.origin.column);
   int64_t depth = kWgmmaDepthBytes / lhs.getElementBytes();
   auto shape = NVVM::MMAShapeAttr::get(b.getContext(), kWgmmaRows,
                                        int(type.getPartColumns()), int(depth));
@@ -130,7 +120,7 @@ static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
                                 ? NVVM::WGMMATypes::f16
                                 : NVVM::WGMMATypes::bf16;
 
-  Value fragments = adaptor.getAddend();
+  Value fragments = addend;
   if (!fragments)
     fragments = LLVM::UndefOp::create(b, getFragmentsType(type));
   NVVM::WgmmaFenceAlignedOp::create(b);
@@ -141,26 +131,12 @@ static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
       sums = NVVM::WgmmaMmaAsyncOp::create(
           b, sums.getType(), sums, lhsDescriptor, rhsAt.at(0, k), shape, factor,
           factor, NVVM::WGMMATypes::f32,
-          op.getAddend() || k > 0 ? NVVM::WGMMAScaleOut::one
+          addend || k > 0 ? NVVM::WGMMAScaleOut::one
                                   : NVVM::WGMMAScaleOut::zero,
           NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one, getLayout(lhs),
           getLayout(rhs), /*satfinite=*/nullptr);
       fragments = LLVM::InsertValueOp::create(b, fragments, sums, slab);
     }
   NVVM::WgmmaGroupSyncAlignedOp::create(b);
-  return {fragments};
-}
-
-static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,
-                            IntBuilder &b) {
-  NVVM::WgmmaWaitGroupSyncOp::create(b, op.getPending());
-  return llvm::map_to_vector(adaptor.getAccumulators(), [&](Value fragments) {
-    return pinRegisters(b, fragments);
-  });
-}
-
-void heddle::addWgmmaPatterns(RolePatterns &patterns) {
-  patterns.add<ZeroOp>(lowerZero);
-  patterns.add<MmaOp>(lowerMma);
-  patterns.add<MmaWaitOp>(lowerMmaWait);
+  return fragments;
 }

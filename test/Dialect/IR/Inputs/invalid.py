@@ -61,7 +61,7 @@ EDITS = [
     ("acc<64x64", "acc<64x264", "expected a multiple of 8 columns up to 256, found 264"),
     # heddle.gemm and epilogues.
     ("memref<32x64xf16>", "memref<16x64xf16>", "expected a rhs of 32 x 64"),
-    ("memref<32x64xf16>", "memref<32x64xbf16>", "expected factors that are both f16 or both bf16"),
+    ("memref<32x64xf16>", "memref<32x64xbf16>", "expected factors that are both f16, both bf16"),
     ("memref<32x64xf16>", "memref<1x32x64xf16>", "expected rhs to be a matrix"),
     ("memref<32x64xf16>", "memref<32x64xf16, strided<[68, 1]>>", "rhs has rows 136 bytes apart"),
     ("memref<64x64xf32>", "memref<64x32xf32>", "expected output 0 to have the shape [64, 64]"),
@@ -78,7 +78,7 @@ EDITS = [
     ("captures(%a : !a)", "captures(%b : !b)", "expected the body to take"),
     ("%source[%i, %i]", "%a[%i, %i]", "using value defined outside the region"),
     ("@compute warpgroups(1)", "@compute warpgroups(2)", "among the role's 2 warpgroup(s)"),
-    ("%x =", "heddle.commit %full : !slot %x =", "needs a role that runs on one thread"),
+    ("%x =", "heddle.commit %full : !slot %x =", "that its role has not acquired"),
     # Channels and barriers.
     ("heddle.acquire @ring", "heddle.wait @ring", "one role to acquire its slots, found 0"),
     ("%full = heddle.wait @ring", "%full = ub.poison : !slot", "has no role that waits"),

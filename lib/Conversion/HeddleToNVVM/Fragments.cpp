@@ -14,9 +14,9 @@ Type heddle::getFragmentsType(AccumulatorType type) {
 
 Position heddle::getPartOrigin(IntBuilder &b, Role &role,
                                AccumulatorType type) {
-  Value warpgroup = b.div(role.warp, role.kernel.chip.warpsPerWarpgroup);
-  Value row = b.div(warpgroup, type.getGridColumns());
-  Value column = b.rem(warpgroup, type.getGridColumns());
+  Value consumer = b.div(role.warp, type.getTraits().warpsPerConsumer);
+  Value row = b.div(consumer, type.getGridColumns());
+  Value column = b.rem(consumer, type.getGridColumns());
   return {type.getGridRows() == 1 ? b.i32(0) : b.mul(row, type.getPartRows()),
           b.mul(column, type.getPartColumns())};
 }

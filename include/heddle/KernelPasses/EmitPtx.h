@@ -1,0 +1,18 @@
+//===- EmitPtx.h - From a lowered gpu.module to PTX -------------*- C++ -*-===//
+
+#ifndef HEDDLE_KERNELPASSES_EMITPTX_H
+#define HEDDLE_KERNELPASSES_EMITPTX_H
+
+#include "heddle/Resources/Chip.h"
+#include "mlir/IR/Operation.h"
+
+namespace heddle {
+
+/// Upstream's way to PTX, except that a missing libdevice is an error. That is
+/// looked for beside `ptxas` first, if one is named.
+mlir::FailureOr<std::string> emitPtx(mlir::Operation *module, const Chip &chip,
+                                     llvm::StringRef ptxas);
+
+} // namespace heddle
+
+#endif // HEDDLE_KERNELPASSES_EMITPTX_H

@@ -1,0 +1,28 @@
+//===- Report.h - What the compiler chose, as JSON --------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_DRIVER_REPORT_H
+#define HEDDLE_LIB_DRIVER_REPORT_H
+
+#include "DeviceCode.h"
+
+#include "heddle/Schedule/Select.h"
+
+namespace heddle {
+
+/// The choice for the GEMM at `location`.
+struct Choice {
+  mlir::Location location;
+  Selection selection;
+};
+
+/// Repeats the selection for every `heddle.gemm` that will become a kernel.
+std::vector<Choice> collectChoices(mlir::ModuleOp module, const Chip &chip,
+                                   const LoweringOptions &options);
+
+/// The report that docs/compiling.md describes.
+std::string writeReport(mlir::gpu::GPUModuleOp kernels, const Chip &chip,
+                        llvm::ArrayRef<Choice> choices, const DeviceCode &code);
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_DRIVER_REPORT_H
