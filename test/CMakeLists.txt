@@ -1,6 +1,9 @@
 # Small programs that test the libraries without MLIR.
 add_executable(heddle-test-resources Resources/ResourcesTest.cpp)
 target_link_libraries(heddle-test-resources PRIVATE HeddleResources)
+add_executable(heddle-test-occupancy Resources/OccupancyTest.cpp)
+target_link_libraries(heddle-test-occupancy PRIVATE HeddleResources)
+target_include_directories(heddle-test-occupancy SYSTEM PRIVATE ${HEDDLE_CUDA_ROOT}/include)
 add_executable(heddle-test-planner Check/PlannerTest.cpp)
 target_link_libraries(heddle-test-planner PRIVATE HeddleCheck)
 
@@ -34,5 +37,6 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-heddle
   COMMAND ${HEDDLE_LIT} -v --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS HeddlePlugin HeddleLLVMPlugin heddle-check heddle-compile heddle-opt
-          heddle-test-planner heddle-test-resources heddle-fuzz-ptx HeddleMockDriver
+          heddle-occupancy heddle-test-occupancy heddle-test-planner
+          heddle-test-resources heddle-fuzz-ptx HeddleMockDriver
   USES_TERMINAL VERBATIM)

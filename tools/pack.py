@@ -28,7 +28,10 @@ def main() -> None:
     parser.add_argument("--only", choices=["tests", "bench"], help="compile just one of the two")
     parser.add_argument("--row", action="append", default=[], help="pack just these rows")
     parser.add_argument(
-        "--schedule", action="append", default=[], help="also time the rows with this schedule, which options may follow"
+        "--schedule",
+        action="append",
+        default=[],
+        help="also time the rows with this schedule, which options may follow",
     )
     parser.add_argument(
         "--wait-limit-ms", default="0", help="make the tests' kernels trap instead of hanging"

@@ -86,7 +86,8 @@ static void replaceCall(ModelBuilder &b, CallInst *call,
 
 static bool usesDynamicShared(const Value *value) {
   if (const auto *variable = dyn_cast<GlobalVariable>(value))
-    return variable->isDeclaration() && variable->getAddressSpace() == kSharedSpace;
+    return variable->isDeclaration() &&
+           variable->getAddressSpace() == kSharedSpace;
   const auto *expression = dyn_cast<ConstantExpr>(value);
   return expression && any_of(expression->operand_values(), usesDynamicShared);
 }

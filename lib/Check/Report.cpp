@@ -59,7 +59,9 @@ void heddle::printSummary(raw_ostream &out, const KernelReport &report) {
   if (!report.occupancy)
     return;
   const BlockUsage &usage = report.occupancy->usage;
-  out << formatv("  with {0} registers and {1} bytes of static shared memory:\n", usage.registers, usage.sharedBytes);
+  out << formatv(
+      "  with {0} registers and {1} bytes of static shared memory:\n",
+      usage.registers, usage.sharedBytes);
   printOccupancy(out, *report.occupancy, "    ");
 }
 
@@ -91,7 +93,7 @@ json::Value heddle::toJSON(const KernelReport &report) {
                       {"verdict", toString(report.verdict)},
                       {"findings", std::move(findings)}};
   if (report.occupancy)
- object["occupancy"] = toJSON(*report.occupancy);
+    object["occupancy"] = toJSON(*report.occupancy);
   if (const std::optional<Budget> &budget = report.budget)
     object["budget"] = json::Object{{"threads", budget->threads},
                                     {"entry", budget->entry},

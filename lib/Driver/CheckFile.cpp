@@ -4,12 +4,12 @@
 
 #include "DeviceCode.h"
 #include "MeasureKernels.h"
-#include "heddle/KernelPasses/EmitPtx.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Driver/Compile.h"
 #include "heddle/Driver/Files.h"
+#include "heddle/KernelPasses/EmitPtx.h"
 #include "heddle/Resources/Error.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/IR/Module.h"
@@ -59,7 +59,9 @@ static std::string compileKernels(mlir::ModuleOp module, const Chip &chip) {
   mlir::FailureOr<mlir::gpu::GPUModuleOp> merged = mergeKernelModules(module);
   if (failed(merged))
     return "";
-  return emitPtx(*merged ? merged->getOperation() : module.getOperation(), chip, "").value_or("");
+  return emitPtx(*merged ? merged->getOperation() : module.getOperation(), chip,
+                 "")
+      .value_or("");
 }
 
 static Reports checkLlvm(MemoryBuffer &file, const CheckOptions &options) {
@@ -79,7 +81,8 @@ static Reports checkLlvm(MemoryBuffer &file, const CheckOptions &options) {
     return makeError("{0}", StringRef(text).rtrim());
   std::vector<KernelReport> reports = checkLLVMModule(*module, options, &lines);
   if (isQuickToAssemble(file))
-    addOccupancy(reports, [&](const Chip &chip) { return compileToPtx(*module, chip); });
+    addOccupancy(reports,
+                 [&](const Chip &chip) { return compileToPtx(*module, chip); });
   return reports;
 }
 
@@ -102,7 +105,9 @@ static Reports checkMlir(std::unique_ptr<MemoryBuffer> file,
     return makeError("cannot read the MLIR:\n{0}", StringRef(text).rtrim());
   std::vector<KernelReport> reports = checkAllKernels(*module, options);
   if (measure)
-    addOccupancy(reports, [&](const Chip &chip) { return compileKernels(*module, chip); });
+    addOccupancy(reports, [&](const Chip &chip) {
+      return compileKernels(*module, chip);
+    });
   return reports;
 }
 

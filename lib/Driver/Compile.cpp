@@ -121,10 +121,13 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     device = emitDeviceCode(*kernels, *chip, options);
   if (failed(device))
     return failure();
-  std::string report = options.report ? writeReport(*kernels, *chip, choices, *device) : "";
-  FailureOr<Artifacts> artifacts = Artifacts{options.kind == OutputKind::Ptx ? device->ptx : device->cubin, "", ""};
+  std::string report =
+      options.report ? writeReport(*kernels, *chip, choices, *device) : "";
+  FailureOr<Artifacts> artifacts = Artifacts{
+      options.kind == OutputKind::Ptx ? device->ptx : device->cubin, "", ""};
   if (isLibrary)
-    artifacts = finishLibrary(module, *chip, *signatures, *device, options.kind);
+    artifacts =
+        finishLibrary(module, *chip, *signatures, *device, options.kind);
   if (succeeded(artifacts))
     artifacts->report = std::move(report);
   return artifacts;

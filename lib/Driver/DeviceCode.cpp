@@ -3,10 +3,10 @@
 #include "DeviceCode.h"
 
 #include "heddle/Check/Check.h"
-#include "heddle/Resources/Registers.h"
-#include "heddle/Toolchain/Tools.h"
 #include "heddle/KernelPasses/EmitPtx.h"
 #include "heddle/Resources/Occupancy.h"
+#include "heddle/Resources/Registers.h"
+#include "heddle/Toolchain/Tools.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace heddle;
@@ -98,7 +98,8 @@ static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
           << "' spills registers: " << usage.spillStoreBytes
           << " bytes stored and " << usage.spillLoadBytes
           << " loaded; a smaller tile would avoid that";
-    if (std::optional<Budget> budget = checked.lookup(usage.name).budget; budget && sound)
+    if (std::optional<Budget> budget = checked.lookup(usage.name).budget;
+        budget && sound)
       sound = succeeded(
           checkEntryRegisters(locate(usage.name), chip, usage, *budget));
   }
@@ -106,21 +107,29 @@ static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
 }
 
 /// What ptxas would report if no kernel had the spill pragma.
-static PtxasLog assembleWithoutPragma(StringRef ptxas, StringRef ptx, const Chip &chip) {
+static PtxasLog assembleWithoutPragma(StringRef ptxas, StringRef ptx,
+                                      const Chip &chip) {
   SmallVector<StringRef> pieces;
   ptx.split(pieces, ".pragma \"enable_smem_spilling\";");
   if (pieces.size() == 1)
     return {};
-  return llvm::expectedToOptional(assemble(ptxas, llvm::join(pieces, ""), chip.name))
-      .value_or(Assembly()).log;
+  return llvm::expectedToOptional(
+             assemble(ptxas, llvm::join(pieces, ""), chip.name))
+      .value_or(Assembly())
+      .log;
 }
 
-static llvm::StringMap<KernelFigures> getFigures(gpu::GPUModuleOp kernels, const Chip &chip,
-                                                 const llvm::StringMap<KernelReport> &checked,
-                                                 const PtxasLog &log, const PtxasLog &plain) {
+static llvm::StringMap<KernelFigures>
+getFigures(gpu::GPUModuleOp kernels, const Chip &chip,
+           const llvm::StringMap<KernelReport> &checked, const PtxasLog &log,
+           const PtxasLog &plain) {
   llvm::StringMap<gpu::LaunchFuncOp> launches;
-  kernels->getParentOp()->walk([&](gpu::LaunchFuncOp launch) { launches[launch.getKernelName()] = launch; });
-  auto getNumber = [](Value value) { return value ? getConstantIntValue(value).value_or(0) : 0; };
+  kernels->getParentOp()->walk([&](gpu::LaunchFuncOp launch) {
+    launches[launch.getKernelName()] = launch;
+  });
+  auto getNumber = [](Value value) {
+    return value ? getConstantIntValue(value).value_or(0) : 0;
+  };
   llvm::StringMap<KernelFigures> all;
   for (const KernelUsage &usage : log.kernels) {
     KernelFigures &figures = all[usage.name];
@@ -132,23 +141,33 @@ static llvm::StringMap<KernelFigures> getFigures(gpu::GPUModuleOp kernels, const
     int64_t grid = 0;
     if (gpu::LaunchFuncOp launch = launches.lookup(usage.name)) {
       figures.sharedBytes += getNumber(launch.getDynamicSharedMemorySize());
-      threads = getNumber(launch.getBlockSizeX()) * getNumber(launch.getBlockSizeY()) * getNumber(launch.getBlockSizeZ());
-      grid = getNumber(launch.getGridSizeX()) * getNumber(launch.getGridSizeY()) * getNumber(launch.getGridSizeZ());
+      threads = getNumber(launch.getBlockSizeX()) *
+                getNumber(launch.getBlockSizeY()) *
+                getNumber(launch.getBlockSizeZ());
+      grid = getNumber(launch.getGridSizeX()) *
+             getNumber(launch.getGridSizeY()) *
+             getNumber(launch.getGridSizeZ());
     }
-    figures.blocks = getOccupancy(chip, {threads, usage.registers, figures.sharedBytes}).blocks;
-    figures.waves = getWaves(grid, figures.blocks * chip.throughput.multiprocessors).count;
+    figures.blocks =
+        getOccupancy(chip, {threads, usage.registers, figures.sharedBytes})
+            .blocks;
+    figures.waves =
+        getWaves(grid, figures.blocks * chip.throughput.multiprocessors).count;
   }
   return all;
 }
 
-static void explainFigures(gpu::GPUModuleOp kernels, const llvm::StringMap<KernelFigures> &all) {
+static void explainFigures(gpu::GPUModuleOp kernels,
+                           const llvm::StringMap<KernelFigures> &all) {
   for (auto kernel : kernels.getOps<FunctionOpInterface>())
     if (auto found = all.find(kernel.getName()); found != all.end()) {
       const KernelFigures &figures = found->second;
-      emitRemark(kernel.getLoc()) << "ptxas: " << figures.usage.registers << " registers at entry, "
-                                  << figures.usage.spillStoreBytes << " bytes of spills, "
-                                  << figures.sharedBytes << " bytes of shared memory, " << figures.blocks
-                                  << " block(s) per SM, " << figures.waves << " wave(s)";
+      emitRemark(kernel.getLoc())
+          << "ptxas: " << figures.usage.registers << " registers at entry, "
+          << figures.usage.spillStoreBytes << " bytes of spills, "
+          << figures.sharedBytes << " bytes of shared memory, "
+          << figures.blocks << " block(s) per SM, " << figures.waves
+          << " wave(s)";
     }
 }
 
@@ -161,7 +180,7 @@ FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
   DeviceCode code{std::move(*ptx), "", {}};
 
   // LLVM may have merged or copied branches, so the PTX is checked as well.
-  
+
   llvm::StringMap<KernelReport> checked;
   if (auto reports = llvm::expectedToOptional(checkPtx(code.ptx, "<ptx>", {})))
     for (const KernelReport &report : *reports) {

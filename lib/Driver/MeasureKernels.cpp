@@ -22,14 +22,17 @@ std::string heddle::compileToPtx(Module &module, const Chip &chip) {
   if (!target)
     return "";
   std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
-      triple, chip.name, "+ptx" + std::to_string(chip.ptxVersion), {}, std::nullopt));
+      triple, chip.name, "+ptx" + std::to_string(chip.ptxVersion), {},
+      std::nullopt));
   module.setTargetTriple(triple);
   module.setDataLayout(machine->createDataLayout());
-  module.getContext().setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
+  module.getContext().setDiagnosticHandlerCallBack(
+      [](const DiagnosticInfo *, void *) {});
   SmallString<0> ptx;
   raw_svector_ostream out(ptx);
   legacy::PassManager passes;
-  if (!machine->addPassesToEmitFile(passes, out, nullptr, CodeGenFileType::AssemblyFile))
+  if (!machine->addPassesToEmitFile(passes, out, nullptr,
+                                    CodeGenFileType::AssemblyFile))
     passes.run(module);
   return ptx.str().str();
 }
@@ -43,14 +46,20 @@ void heddle::addOccupancy(std::vector<KernelReport> &reports,
   if (!chip)
     return consumeError(chip.takeError());
 
-  // The back end aborts on what it cannot compile, and the verdicts still stand.
+  // The back end aborts on what it cannot compile, and the verdicts still
+  // stand.
   std::string ptx;
   CrashRecoveryContext::Enable();
-  ScopedFatalErrorHandler quiet([](void *, const char *, bool) { sys::Process::Exit(1); });
+  ScopedFatalErrorHandler quiet(
+      [](void *, const char *, bool) { sys::Process::Exit(1); });
   CrashRecoveryContext().RunSafely([&] { ptx = getPtx(*chip); });
-  std::optional<Assembly> assembly = expectedToOptional(assemble(*ptxas, ptx, chip->name));
+  std::optional<Assembly> assembly =
+      expectedToOptional(assemble(*ptxas, ptx, chip->name));
   for (KernelReport &report : reports)
-    if (const KernelUsage *usage = assembly ? assembly->log.findKernel(report.name) : nullptr;
+    if (const KernelUsage *usage =
+            assembly ? assembly->log.findKernel(report.name) : nullptr;
         usage && report.threads && report.chip == chip->name)
-      report.occupancy = {&*chip, {*report.threads, usage->registers, usage->staticSharedBytes}};
+      report.occupancy = {
+          &*chip,
+          {*report.threads, usage->registers, usage->staticSharedBytes}};
 }

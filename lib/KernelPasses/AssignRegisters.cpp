@@ -57,7 +57,9 @@ SmallVector<Branch> Assigner::listBranches() {
   SmallVector<Block *> blocks;
   kernel->walk<WalkOrder::PreOrder>(
       [&](Block *block) { blocks.push_back(block); });
-  auto sizes = llvm::map_to_vector(blocks, [&](Block *block) { return int64_t(block->getOperations().size()) * (1 + pressure.getPeak(block));
+  auto sizes = llvm::map_to_vector(blocks, [&](Block *block) {
+    return int64_t(block->getOperations().size()) *
+           (1 + pressure.getPeak(block));
   });
   SmallVector<Branch> branches;
   for (Block *block : blocks) {
@@ -152,7 +154,7 @@ llvm::Error Assigner::run(Operation *root, const CheckOptions &options,
 
   llvm::sort(roles,
              [](auto &x, auto &y) { return x.warpgroups < y.warpgroups; });
-  
+
   auto demands = llvm::map_to_vector(
       roles, [&](const Branch &role) { return getDemand(role); });
   auto cap =
@@ -165,10 +167,13 @@ llvm::Error Assigner::run(Operation *root, const CheckOptions &options,
 
   for (const Branch &role : roles)
     for (auto [block, running] : map.reaching)
-      if ((running & role.warpgroups) && !dominance.dominates(role.block, block) &&
+      if ((running & role.warpgroups) &&
+          !dominance.dominates(role.block, block) &&
           getCodeDemand(1, pressure.getPeak(block), 0).needed > plan->entry)
-        return makeError("code that needs more than the {0} registers at entry is outside "
-                         "its warpgroup's one branch", plan->entry);
+        return makeError(
+            "code that needs more than the {0} registers at entry is outside "
+            "its warpgroup's one branch",
+            plan->entry);
 
   DictionaryAttr attributes = kernel->getDiscardableAttrDictionary();
   setBounds();

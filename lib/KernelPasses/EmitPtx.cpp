@@ -58,9 +58,11 @@ private:
 
 } // namespace
 
-FailureOr<std::string> heddle::emitPtx(Operation *module, const Chip &chip, StringRef ptxas) {
+FailureOr<std::string> heddle::emitPtx(Operation *module, const Chip &chip,
+                                       StringRef ptxas) {
   std::string features = "+ptx" + std::to_string(chip.ptxVersion);
-  std::optional<SmallVector<char, 0>> ptx = PtxEmitter(*module, chip.name, features, ptxas).run();
+  std::optional<SmallVector<char, 0>> ptx =
+      PtxEmitter(*module, chip.name, features, ptxas).run();
   if (!ptx)
     return failure();
   return std::string(ptx->begin(), ptx->end());

@@ -27,16 +27,20 @@ using namespace mlir;
 static Operation *addPragma(FunctionOpInterface kernel) {
   OpBuilder b = OpBuilder::atBlockBegin(&kernel.front());
   return LLVM::InlineAsmOp::create(
-      b, kernel.getLoc(), Type(), ValueRange(), ".pragma \"enable_smem_spilling\";", "",
+      b, kernel.getLoc(), Type(), ValueRange(),
+      ".pragma \"enable_smem_spilling\";", "",
       /*has_side_effects=*/true, /*is_align_stack=*/false,
-      LLVM::tailcallkind::TailCallKind::None, /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr);
+      LLVM::tailcallkind::TailCallKind::None, /*asm_dialect=*/nullptr,
+      /*operand_attrs=*/nullptr);
 }
 
-/// What ptxas makes of `kernel` alone, or nothing if it is not lowered that far.
-static std::optional<KernelUsage> measure(FunctionOpInterface kernel, const Chip &chip,
-                                          StringRef ptxas) {
+/// What ptxas makes of `kernel` alone, or nothing if it is not lowered that
+/// far.
+static std::optional<KernelUsage> measure(FunctionOpInterface kernel,
+                                          const Chip &chip, StringRef ptxas) {
   Operation *parent = kernel->getParentOp();
-  if (!isa<LLVM::LLVMFuncOp>(*kernel) || !isa<gpu::GPUModuleOp, ModuleOp>(parent))
+  if (!isa<LLVM::LLVMFuncOp>(*kernel) ||
+      !isa<gpu::GPUModuleOp, ModuleOp>(parent))
     return std::nullopt;
   // Leaving out the other kernels keeps the time linear in their number.
   OwningOpRef<ModuleOp> alone = ModuleOp::create(kernel.getLoc());
@@ -51,32 +55,39 @@ static std::optional<KernelUsage> measure(FunctionOpInterface kernel, const Chip
   std::optional<Assembly> assembly;
   if (succeeded(ptx))
     assembly = llvm::expectedToOptional(assemble(ptxas, *ptx, chip.name));
-  const KernelUsage *usage = assembly ? assembly->log.findKernel(kernel.getName()) : nullptr;
+  const KernelUsage *usage =
+      assembly ? assembly->log.findKernel(kernel.getName()) : nullptr;
   return usage ? std::optional(*usage) : std::nullopt;
 }
 
 /// Whether the kernel looks as if it spills, and has shared memory to spare.
-static bool estimateGain(FunctionOpInterface kernel, const Chip &chip, int64_t threads) {
+static bool estimateGain(FunctionOpInterface kernel, const Chip &chip,
+                         int64_t threads) {
   auto getNumber = [&](StringRef name) {
     auto number = kernel->getAttrOfType<IntegerAttr>(name);
     return number ? number.getValue().trySExtValue() : std::nullopt;
   };
-  LaunchBounds bounds{threads,
-                      std::max<int64_t>(1, getNumber(NVVM::NVVMDialect::getMinctasmAttrName()).value_or(1)),
-                      getNumber(NVVM::NVVMDialect::getMaxnregAttrName())};
+  LaunchBounds bounds{
+      threads,
+      std::max<int64_t>(
+          1, getNumber(NVVM::NVVMDialect::getMinctasmAttrName()).value_or(1)),
+      getNumber(NVVM::NVVMDialect::getMaxnregAttrName())};
   int64_t registers = getEntryRegisters(chip, bounds);
   Pressure pressure(kernel, /*isKernel=*/true);
   int64_t live = 0;
-  kernel->walk([&](Block *block) { live = std::max(live, pressure.getPeak(block)); });
+  kernel->walk(
+      [&](Block *block) { live = std::max(live, pressure.getPeak(block)); });
 
   DenseSet<Operation *> variables;
   int64_t bytes = 0;
   SymbolTableCollection symbols;
   kernel->walk([&](LLVM::AddressOfOp address) {
     LLVM::GlobalOp variable = address.getGlobal(symbols);
-    if (variable && variable.getAddrSpace() == unsigned(NVVM::NVVMMemorySpace::Shared) &&
+    if (variable &&
+        variable.getAddrSpace() == unsigned(NVVM::NVVMMemorySpace::Shared) &&
         variables.insert(variable).second)
-      bytes += int64_t(DataLayout().getTypeSize(variable.getType()).getKnownMinValue());
+      bytes += int64_t(
+          DataLayout().getTypeSize(variable.getType()).getKnownMinValue());
   });
   // ptxas 13.0 was seen to stop near this many bytes a thread.
   int64_t ceiling = std::min<int64_t>(72 * threads, 45056);
@@ -86,7 +97,8 @@ static bool estimateGain(FunctionOpInterface kernel, const Chip &chip, int64_t t
 }
 
 namespace {
-struct EnableSmemSpilling : heddle::impl::EnableSmemSpillingPassBase<EnableSmemSpilling> {
+struct EnableSmemSpilling
+    : heddle::impl::EnableSmemSpillingPassBase<EnableSmemSpilling> {
   using Base::Base;
 
   void report(FunctionOpInterface kernel, const Twine &message) {
@@ -94,7 +106,8 @@ struct EnableSmemSpilling : heddle::impl::EnableSmemSpillingPassBase<EnableSmemS
       emitRemark(kernel.getLoc(), "smem spilling: ") << message;
   }
 
-  void decideByEstimate(FunctionOpInterface kernel, const Chip &target, int64_t threads) {
+  void decideByEstimate(FunctionOpInterface kernel, const Chip &target,
+                        int64_t threads) {
     if (mode == SmemSpill::Auto && !estimateGain(kernel, target, threads))
       return report(kernel, "off by estimate, without ptxas; 0 bytes moved");
     addPragma(kernel);
@@ -119,13 +132,17 @@ struct EnableSmemSpilling : heddle::impl::EnableSmemSpillingPassBase<EnableSmemS
     KernelUsage after = measure(kernel, target, *assembler).value_or(*before);
     int64_t moved = after.staticSharedBytes - before->staticSharedBytes;
     auto countBlocks = [&](const KernelUsage &usage) {
-      return getOccupancy(target, {threads, usage.registers, usage.staticSharedBytes}).blocks;
+      return getOccupancy(target,
+                          {threads, usage.registers, usage.staticSharedBytes})
+          .blocks;
     };
     if (forced || (moved > 0 && countBlocks(after) >= countBlocks(*before)))
-      return report(kernel, "on; " + Twine(moved) + " bytes moved to shared memory in each block");
+      return report(kernel, "on; " + Twine(moved) +
+                                " bytes moved to shared memory in each block");
     pragma->erase();
-    report(kernel, moved > 0 ? "off, as it would cost a resident block; 0 bytes moved"
-                             : "off, as ptxas finds no room; 0 bytes moved");
+    report(kernel, moved > 0
+                       ? "off, as it would cost a resident block; 0 bytes moved"
+                       : "off, as ptxas finds no room; 0 bytes moved");
   }
 
   void runOnOperation() override {
@@ -137,28 +154,34 @@ struct EnableSmemSpilling : heddle::impl::EnableSmemSpillingPassBase<EnableSmemS
       emitError(root->getLoc(), toString(options.takeError()));
       return signalPassFailure();
     }
-    std::optional<std::string> assembler = llvm::expectedToOptional(findPtxas(ptxas));
+    std::optional<std::string> assembler =
+        llvm::expectedToOptional(findPtxas(ptxas));
     std::string tooOld;
-    if (assembler && mode == SmemSpill::On && getPtxasMajorVersion(*assembler) < 13)
+    if (assembler && mode == SmemSpill::On &&
+        getPtxasMajorVersion(*assembler) < 13)
       tooOld = "it needs ptxas 13.0 or later";
 
     DenseSet<const void *> seen;
-    for (const KernelReport &checked : checkKernels(root, findKernels(root), *options)) {
-      auto kernel = cast<FunctionOpInterface>(
-          static_cast<Operation *>(const_cast<void *>(checked.location.origin)));
+    for (const KernelReport &checked :
+         checkKernels(root, findKernels(root), *options)) {
+      auto kernel = cast<FunctionOpInterface>(static_cast<Operation *>(
+          const_cast<void *>(checked.location.origin)));
       llvm::Expected<const Chip &> target = lookupChip(checked.chip);
-      std::string obstacle = checked.spillObstacle.empty() ? tooOld : checked.spillObstacle;
+      std::string obstacle =
+          checked.spillObstacle.empty() ? tooOld : checked.spillObstacle;
       if (!target)
         obstacle = toString(target.takeError());
       if (!obstacle.empty() && mode == SmemSpill::On) {
-        emitError(kernel.getLoc()) << "cannot enable spilling to shared memory in '"
-                                   << kernel.getName() << "': " << obstacle;
+        emitError(kernel.getLoc())
+            << "cannot enable spilling to shared memory in '"
+            << kernel.getName() << "': " << obstacle;
         signalPassFailure();
       } else if (!obstacle.empty()) {
         report(kernel, "off, as " + obstacle + "; 0 bytes moved");
       } else if (!checked.hasSpillPragma && seen.insert(kernel).second) {
         decide(kernel, *target,
-               std::clamp<int64_t>(checked.threads.value_or(256), 1, target->maxThreadsPerBlock),
+               std::clamp<int64_t>(checked.threads.value_or(256), 1,
+                                   target->maxThreadsPerBlock),
                assembler);
       }
     }

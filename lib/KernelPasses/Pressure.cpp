@@ -31,10 +31,14 @@ static int64_t getBits(Type type) {
 }
 
 static int64_t getStackBits(Operation *op) {
-  if (auto array = dyn_cast_if_present<memref::AllocaOp>(op); array && array.getType().hasStaticShape())
-    return array.getType().getNumElements() * getBits(array.getType().getElementType());
+  if (auto array = dyn_cast_if_present<memref::AllocaOp>(op);
+      array && array.getType().hasStaticShape())
+    return array.getType().getNumElements() *
+           getBits(array.getType().getElementType());
   auto slot = dyn_cast_if_present<LLVM::AllocaOp>(op);
-  return slot ? getConstantIntValue(slot.getArraySize()).value_or(0) * getBits(slot.getElemType()) : 0;
+  return slot ? getConstantIntValue(slot.getArraySize()).value_or(0) *
+                    getBits(slot.getElemType())
+              : 0;
 }
 
 /// The fields of a struct or of an array small enough to stay in registers.

@@ -37,11 +37,14 @@ void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
   buildGemmToNVVMPipeline(passes, options);
 }
 
-void heddle::buildGemmToNVVMPipeline(OpPassManager &passes, const LoweringOptions &options) {
+void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
+                                     const LoweringOptions &options) {
   bool spillReady = options.smemSpill == SmemSpill::On;
-  passes.addPass(createSelectSchedulePass({options.chip, options.schedule, options.explain, spillReady}));
+  passes.addPass(createSelectSchedulePass(
+      {options.chip, options.schedule, options.explain, spillReady}));
   passes.addPass(createSpecializePass());
-  passes.addPass(createPlanResourcesPass({options.chip, options.explain, spillReady}));
+  passes.addPass(
+      createPlanResourcesPass({options.chip, options.explain, spillReady}));
   passes.addPass(createLowerChannelsPass({options.chip}));
   passes.addPass(createConvertToNVVMPass({options.chip, options.waitLimitMs}));
 
@@ -52,7 +55,8 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes, const LoweringOption
   kernels.addPass(createReconcileUnrealizedCastsPass());
 
   passes.addPass(createVerifyRegistersPass());
-  passes.addPass(createEnableSmemSpillingPass({options.smemSpill, /*chip=*/"", options.ptxas, options.explain}));
+  passes.addPass(createEnableSmemSpillingPass(
+      {options.smemSpill, /*chip=*/"", options.ptxas, options.explain}));
 }
 
 void heddle::buildBufferizePipeline(OpPassManager &passes,
@@ -92,7 +96,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::desc("Schedule fields to pin for every GEMM")};
   Option<bool> explain{*this, "explain",
                        llvm::cl::desc("Report each choice as a remark")};
-  Option<SmemSpill> smemSpill{*this, "smem-spill", llvm::cl::desc("When to emit the spill pragma"), llvm::cl::init(SmemSpill::Auto), getSmemSpillValues()};
+  Option<SmemSpill> smemSpill{
+      *this, "smem-spill", llvm::cl::desc("When to emit the spill pragma"),
+      llvm::cl::init(SmemSpill::Auto), getSmemSpillValues()};
   Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
       llvm::cl::desc("Trap when a barrier wait lasts this long (0: never)")};

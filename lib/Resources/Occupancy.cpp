@@ -13,14 +13,16 @@ llvm::StringRef heddle::toString(Resource resource) {
   return names[static_cast<size_t>(resource)];
 }
 
-static int64_t limitByRegisters(const Chip &chip, int64_t warps, int64_t registers) {
+static int64_t limitByRegisters(const Chip &chip, int64_t warps,
+                                int64_t registers) {
   if (registers == 0)
     return INT64_MAX;
   if (registers > chip.maxRegistersPerThread)
     return 0;
   // Each scheduler has its own part of the register file.
-  int64_t perScheduler = chip.registersPerMultiprocessor / chip.warpsPerWarpgroup /
-                         (getAllocatedRegisters(chip, registers) * chip.warpSize);
+  int64_t perScheduler =
+      chip.registersPerMultiprocessor / chip.warpsPerWarpgroup /
+      (getAllocatedRegisters(chip, registers) * chip.warpSize);
   return perScheduler * chip.warpsPerWarpgroup / warps;
 }
 
@@ -39,11 +41,13 @@ Occupancy heddle::getOccupancy(const Chip &chip, const BlockUsage &usage) {
   if (usage.threads < 1 || usage.threads > chip.maxThreadsPerBlock)
     return occupancy;
   int64_t warps = llvm::divideCeilSigned(usage.threads, chip.warpSize);
-  std::tie(occupancy.blocks, occupancy.limit) = std::min(
-      {std::pair{occupancy.maxWarps / warps, Resource::Threads},
-       std::pair{limitByRegisters(chip, warps, usage.registers), Resource::Registers},
-       std::pair{limitBySharedMemory(chip, usage.sharedBytes), Resource::SharedMemory},
-       std::pair{chip.maxBlocksPerMultiprocessor, Resource::Blocks}});
+  std::tie(occupancy.blocks, occupancy.limit) =
+      std::min({std::pair{occupancy.maxWarps / warps, Resource::Threads},
+                std::pair{limitByRegisters(chip, warps, usage.registers),
+                          Resource::Registers},
+                std::pair{limitBySharedMemory(chip, usage.sharedBytes),
+                          Resource::SharedMemory},
+                std::pair{chip.maxBlocksPerMultiprocessor, Resource::Blocks}});
   occupancy.activeWarps = occupancy.blocks * warps;
   return occupancy;
 }

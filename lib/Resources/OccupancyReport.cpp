@@ -60,7 +60,8 @@ json::Object heddle::toJSON(const OccupancyQuery &query) {
                       {"limited_by", toString(occupancy.limit)},
                       {"cliffs", std::move(cliffs)}};
   if (query.grid > 0) {
-    Waves waves = getWaves(query.grid, occupancy.blocks * query.multiprocessors);
+    Waves waves =
+        getWaves(query.grid, occupancy.blocks * query.multiprocessors);
     object["sms"] = query.multiprocessors;
     object["waves"] = waves.count;
     object["tail_blocks"] = waves.tail;
@@ -71,31 +72,39 @@ json::Object heddle::toJSON(const OccupancyQuery &query) {
 constexpr double kPanelWidth = 260;
 constexpr double kPanelHeight = 180;
 
-static void plotPanel(raw_ostream &out, const OccupancyQuery &query, Resource resource) {
+static void plotPanel(raw_ostream &out, const OccupancyQuery &query,
+                      Resource resource) {
   BlockUsage usage = query.usage;
   int64_t &amount = getAmount(usage, resource);
   int64_t most = getMaxAmount(*query.chip, resource);
   int64_t maxWarps = getOccupancy(*query.chip, usage).maxWarps;
-  auto x = [&] { return kPanelWidth * double(std::min(amount, most)) / double(most); };
+  auto x = [&] {
+    return kPanelWidth * double(std::min(amount, most)) / double(most);
+  };
   auto y = [&] {
     return kPanelHeight *
-           (1 - double(getOccupancy(*query.chip, usage).activeWarps) / double(maxWarps));
+           (1 - double(getOccupancy(*query.chip, usage).activeWarps) /
+                    double(maxWarps));
   };
-  out << formatv("<circle cx='{0:F1}' cy='{1:F1}' r='5' fill='#d1495b'/>\n", x(), y());
+  out << formatv("<circle cx='{0:F1}' cy='{1:F1}' r='5' fill='#d1495b'/>\n",
+                 x(), y());
   constexpr int64_t ticks = 4;
   for (int64_t tick = 0; tick <= ticks; ++tick) {
     double share = double(tick) / ticks;
     out << formatv("<path d='M0 {0}H{1}' stroke='#ddd'/>"
                    "<text x='-6' y='{0}' dy='4' text-anchor='end'>{2}</text>"
                    "<text x='{3}' y='{4}' text-anchor='middle'>{5}</text>\n",
-                   kPanelHeight * (1 - share), kPanelWidth, maxWarps * tick / ticks,
-                   kPanelWidth * share, kPanelHeight + 16, most * tick / ticks);
+                   kPanelHeight * (1 - share), kPanelWidth,
+                   maxWarps * tick / ticks, kPanelWidth * share,
+                   kPanelHeight + 16, most * tick / ticks);
   }
   out << formatv("<text x='{0}' y='{1}' text-anchor='middle'>{2}</text>\n",
                  kPanelWidth / 2, kPanelHeight + 36, getUnit(resource));
   amount = 1;
   double height = y();
-  out << formatv("<path fill='none' stroke='#00798c' stroke-width='2' d='M0 {0:F1}", height);
+  out << formatv(
+      "<path fill='none' stroke='#00798c' stroke-width='2' d='M0 {0:F1}",
+      height);
   for (; amount <= most; ++amount)
     if (y() != height) {
       height = y();
@@ -107,13 +116,14 @@ static void plotPanel(raw_ostream &out, const OccupancyQuery &query, Resource re
 std::string heddle::plotOccupancy(const OccupancyQuery &query) {
   std::string svg;
   raw_string_ostream out(svg);
-  out << formatv("<svg xmlns='http://www.w3.org/2000/svg' width='990' height='280' "
-                 "font-family='sans-serif' font-size='12'>\n"
-                 "<rect width='100%' height='100%' fill='white'/>\n"
-                 "<text x='40' y='24' font-size='14'>Active warps on {0}, around {1} "
-                 "registers, {2} threads and {3} bytes of shared memory</text>\n",
-                 query.chip->name, query.usage.registers, query.usage.threads,
-                 query.usage.sharedBytes);
+  out << formatv(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='990' height='280' "
+      "font-family='sans-serif' font-size='12'>\n"
+      "<rect width='100%' height='100%' fill='white'/>\n"
+      "<text x='40' y='24' font-size='14'>Active warps on {0}, around {1} "
+      "registers, {2} threads and {3} bytes of shared memory</text>\n",
+      query.chip->name, query.usage.registers, query.usage.threads,
+      query.usage.sharedBytes);
   for (auto [index, resource] : enumerate(kAmounts)) {
     out << formatv("<g transform='translate({0} 48)'>\n", 40 + 325 * index);
     plotPanel(out, query, resource);

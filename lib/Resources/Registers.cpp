@@ -61,15 +61,17 @@ RegisterDemand heddle::getMmaDemand(int64_t warpgroups, int64_t accumulators,
   return demand;
 }
 
-RegisterDemand heddle::getWarpMmaDemand(int64_t warpgroups, int64_t accumulators,
-                                        int64_t operands, int64_t epilogueInputs) {
+RegisterDemand heddle::getWarpMmaDemand(int64_t warpgroups,
+                                        int64_t accumulators, int64_t operands,
+                                        int64_t epilogueInputs) {
   // Addresses in both memories, and loop state. The epilogue has the operands'
   // registers to itself.
   constexpr int64_t overhead = 28;
   constexpr int64_t perInput = 24;
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
-  demand.needed = accumulators + overhead + std::max(operands, perInput * epilogueInputs);
+  demand.needed =
+      accumulators + overhead + std::max(operands, perInput * epilogueInputs);
   return demand;
 }
 
@@ -136,7 +138,8 @@ raiseCounts(const Chip &chip, ArrayRef<RegisterDemand> demands,
   }
 }
 
-static llvm::Error checkThreads(const Chip &chip, int64_t warpgroups, int64_t minBlocks) {
+static llvm::Error checkThreads(const Chip &chip, int64_t warpgroups,
+                                int64_t minBlocks) {
   int64_t threads = warpgroups * chip.warpgroupSize();
   if (threads > chip.maxThreadsPerBlock)
     return makeError("{0} warpgroups are {1} threads, and a block can have {2}",
@@ -194,9 +197,9 @@ heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
   return plan;
 }
 
-llvm::Expected<RegisterPlan> heddle::planFixedRegisters(const Chip &chip,
-                                                        ArrayRef<RegisterDemand> demands,
-                                                        int64_t minBlocks) {
+llvm::Expected<RegisterPlan>
+heddle::planFixedRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
+                           int64_t minBlocks) {
   int64_t warpgroups = 0;
   for (const RegisterDemand &demand : demands)
     warpgroups += demand.warpgroups;
@@ -208,9 +211,10 @@ llvm::Expected<RegisterPlan> heddle::planFixedRegisters(const Chip &chip,
   plan.pool = plan.used = plan.entry * warpgroups;
   for (const RegisterDemand &demand : demands) {
     if (demand.minimum > plan.entry)
-      return makeError("without setmaxnreg, launch bounds ({0}, {1}) leave a thread {2} "
-                       "registers, and it needs at least {3}",
-                       threads, minBlocks, plan.entry, demand.minimum);
+      return makeError(
+          "without setmaxnreg, launch bounds ({0}, {1}) leave a thread {2} "
+          "registers, and it needs at least {3}",
+          threads, minBlocks, plan.entry, demand.minimum);
     plan.counts.push_back(plan.entry);
     plan.spills |= plan.entry < demand.needed;
   }

@@ -59,7 +59,8 @@ heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
 llvm::Error heddle::checkStaticSharedMemory(const Chip &chip, int64_t bytes) {
   if (bytes <= chip.maxStaticSharedBytes)
     return llvm::Error::success();
-  return makeError("the spill pragma forbids dynamic shared memory, and {0} bytes are more "
-                   "than the {1} that can be static on {2}",
-                   bytes, chip.maxStaticSharedBytes, chip.name);
+  return makeError(
+      "the spill pragma forbids dynamic shared memory, and {0} bytes are more "
+      "than the {1} that can be static on {2}",
+      bytes, chip.maxStaticSharedBytes, chip.name);
 }

@@ -46,14 +46,21 @@ static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
   bool scalar = schedule.family == Family::Fma;
   int64_t columns = tile.n * problem.products;
   double math = double(tile.m * columns * tile.k) /
-                (scalar ? chip.throughput.scalarFmaPerCycle : chip.throughput.syncFmaPerCycle);
+                (scalar ? chip.throughput.scalarFmaPerCycle
+                        : chip.throughput.syncFmaPerCycle);
   auto bytes = double((tile.m + columns) * tile.k * problem.operandBytes);
   // Each warp reads its own rows and columns, and those loads take issue slots.
-  double shared = (bytes + double((tile.m * schedule.consumers.n + columns * schedule.consumers.m) *
-                                  tile.k * problem.operandBytes)) / kSharedBytesPerCycle;
+  double shared =
+      (bytes +
+       double((tile.m * schedule.consumers.n + columns * schedule.consumers.m) *
+              tile.k * problem.operandBytes)) /
+      kSharedBytesPerCycle;
   double cache = bytes / chip.throughput.cacheBytesPerCycle;
-  double busy = std::max({math, shared, cache}) + (scalar ? 0.5 : 0.2) * shared +
-                kHiddenTrafficWeight * cache;
+  double busy = std::max({math, shared, cache}) +
+                (scalar ? 0.5 : 0.2) * shared + kHiddenTrafficWeight * cache;
+  // Multiply-adds stall on register banks, which other warps can hide.
+  if (scalar)
+    busy *= 1 + 1 / (blocks * double(schedule.consumers.size()));
   // While a block is at its barrier, another can have the multiprocessor.
   double step = blocks * busy + barrierCycles / blocks;
   return schedule.stages == 1 || !chip.hasAsyncCopy
@@ -100,11 +107,13 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
 
   // A small grid leaves a multiprocessor fewer blocks than it could hold.
   auto blocks = double(std::clamp<int64_t>(
-      llvm::divideCeilSigned(tiles * schedule.cluster.size(), chip.throughput.multiprocessors), 1,
-      schedule.minBlocks));
-  auto estimate = getTraits(schedule.family).hasProducer ? estimateStep : estimateWarpStep;
-  double perTile = double(steps) * estimate(chip, problem, schedule, blocks) +
-      kTileCycles +
+      llvm::divideCeilSigned(tiles * schedule.cluster.size(),
+                             chip.throughput.multiprocessors),
+      1, schedule.minBlocks));
+  auto estimate =
+      getTraits(schedule.family).hasProducer ? estimateStep : estimateWarpStep;
+  double perTile =
+      double(steps) * estimate(chip, problem, schedule, blocks) + kTileCycles +
       double(tile.m * tile.n) * epilogueBytes / kEpilogueBytesPerCycle;
   double compute = double(waves) * perTile;
   double memory = (double(problem.m + problem.n * problem.products) *

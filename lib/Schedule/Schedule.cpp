@@ -14,8 +14,9 @@ SchedulePins SchedulePins::orElse(const SchedulePins &other) const {
   auto fill = [&](auto... fields) {
     ((pins.*fields = pins.*fields ? pins.*fields : other.*fields), ...);
   };
-  fill(&SchedulePins::family, &SchedulePins::tile, &SchedulePins::stages, &SchedulePins::consumers,
-       &SchedulePins::cluster, &SchedulePins::minBlocks, &SchedulePins::group,
+  fill(&SchedulePins::family, &SchedulePins::tile, &SchedulePins::stages,
+       &SchedulePins::consumers, &SchedulePins::cluster,
+       &SchedulePins::minBlocks, &SchedulePins::group,
        &SchedulePins::producerRegisters, &SchedulePins::consumerRegisters);
   return pins;
 }
@@ -28,44 +29,55 @@ Grid heddle::getClusterTiles(const GemmProblem &problem,
 }
 
 static bool hasFamily(const Chip &chip, Family family) {
-  return family == Family::Fma || (family == Family::Wgmma ? chip.hasWarpgroupMma : chip.hasMmaSync);
+  return family == Family::Fma ||
+         (family == Family::Wgmma ? chip.hasWarpgroupMma : chip.hasMmaSync);
 }
 
-std::optional<Family> heddle::getBestFamily(const Chip &chip, int64_t operandBytes) {
+std::optional<Family> heddle::getBestFamily(const Chip &chip,
+                                            int64_t operandBytes) {
   for (Family family : {Family::Wgmma, Family::MmaSync, Family::Fma})
-    if (hasFamily(chip, family) && getTraits(family).operandBytes == operandBytes)
+    if (hasFamily(chip, family) &&
+        getTraits(family).operandBytes == operandBytes)
       return family;
   return std::nullopt;
 }
 
-RegisterDemand heddle::getConsumerDemand(const Chip &chip, Family family, int64_t warpgroups,
-                                         Grid part, int64_t accumulators, int64_t epilogueInputs) {
+RegisterDemand heddle::getConsumerDemand(const Chip &chip, Family family,
+                                         int64_t warpgroups, Grid part,
+                                         int64_t accumulators,
+                                         int64_t epilogueInputs) {
   if (family == Family::Wgmma)
-    return getMmaDemand(warpgroups, accumulators, kWgmmaRows * part.n / chip.warpgroupSize(),
+    return getMmaDemand(warpgroups, accumulators,
+                        kWgmmaRows * part.n / chip.warpgroupSize(),
                         epilogueInputs);
-  // mma.sync holds 16 of K for the whole part, and a register for the address of
-  // each load. Multiply-adds hold four of K for their rows, and one for two columns.
-  int64_t operands = family == Family::MmaSync ? (part.m + part.n) * 5 / 16 : part.m / 2 + 4;
+  // mma.sync holds 16 of K for the whole part, and a register for the address
+  // of each load. Multiply-adds hold four of K for their rows, and the next
+  // columns.
+  int64_t operands =
+      family == Family::MmaSync ? (part.m + part.n) * 5 / 16 : part.m / 2 + 16;
   return getWarpMmaDemand(warpgroups, accumulators, operands, epilogueInputs);
 }
 
 /// The rules of the families whose consumers load their own tiles.
-static llvm::Error checkWarpShape(const GemmProblem &problem, const Schedule &schedule,
+static llvm::Error checkWarpShape(const GemmProblem &problem,
+                                  const Schedule &schedule,
                                   const FamilyTraits &traits) {
   constexpr int64_t warpSize = 32;
   constexpr int64_t maxSums = 256;
   if (schedule.consumers.size() % 4 != 0)
-    return makeError("the warps of {0} come in fours, found {1} x {2}", traits.name,
-                     schedule.consumers.m, schedule.consumers.n);
+    return makeError("the warps of {0} come in fours, found {1} x {2}",
+                     traits.name, schedule.consumers.m, schedule.consumers.n);
   int64_t sums = problem.products * schedule.tile.m * schedule.tile.n /
                  (schedule.consumers.size() * warpSize);
   if (sums > maxSums)
-    return makeError("a thread can hold {0} sums, and would have {1}", maxSums, sums);
+    return makeError("a thread can hold {0} sums, and would have {1}", maxSums,
+                     sums);
   if (schedule.cluster.size() > 1)
     return makeError("{0} has no multicast, and so no clusters", traits.name);
   if (schedule.producerRegisters || schedule.consumerRegisters)
-    return makeError("{0} has one register count for all threads; bound it with min_blocks",
-                     traits.name);
+    return makeError(
+        "{0} has one register count for all threads; bound it with min_blocks",
+        traits.name);
   return llvm::Error::success();
 }
 
@@ -75,16 +87,22 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
   const Grid &consumers = schedule.consumers;
   FamilyTraits traits = getTraits(schedule.family);
   if (traits.operandBytes != problem.operandBytes)
-    return makeError("{0} multiplies {1}-bit factors, and these have {2} bits", traits.name,
-                     8 * traits.operandBytes, 8 * problem.operandBytes);
+    return makeError("{0} multiplies {1}-bit factors, and these have {2} bits",
+                     traits.name, 8 * traits.operandBytes,
+                     8 * problem.operandBytes);
   if (tile.m % (consumers.m * traits.rowStep) != 0)
-    return makeError("tile M must be a multiple of {0} with {1} consumer(s) along M, found {2}",
+    return makeError("tile M must be a multiple of {0} with {1} consumer(s) "
+                     "along M, found {2}",
                      consumers.m * traits.rowStep, consumers.m, tile.m);
-  if (tile.n % (consumers.n * traits.columnStep) != 0 || tile.n > consumers.n * traits.maxColumns)
-    return makeError("tile N must be a multiple of {0} up to {1} with {2} consumer(s) along N, found {3}",
-                     consumers.n * traits.columnStep, consumers.n * traits.maxColumns, consumers.n, tile.n);
+  if (tile.n % (consumers.n * traits.columnStep) != 0 ||
+      tile.n > consumers.n * traits.maxColumns)
+    return makeError("tile N must be a multiple of {0} up to {1} with {2} "
+                     "consumer(s) along N, found {3}",
+                     consumers.n * traits.columnStep,
+                     consumers.n * traits.maxColumns, consumers.n, tile.n);
   if (tile.k % traits.depthStep != 0)
-    return makeError("tile K must be a multiple of {0}, found {1}", traits.depthStep, tile.k);
+    return makeError("tile K must be a multiple of {0}, found {1}",
+                     traits.depthStep, tile.k);
   if (!traits.hasProducer)
     if (llvm::Error error = checkWarpShape(problem, schedule, traits))
       return error;
@@ -128,8 +146,10 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
       problem.products * tile.m * tile.n / (warps * chip.warpSize),
       static_cast<int64_t>(problem.inputBytes.size())));
   demands.back().pinned = schedule.consumerRegisters;
-  if (problem.needsSpillPragma && (schedule.producerRegisters || schedule.consumerRegisters))
-    return makeError("the spill pragma forbids setmaxnreg, so no register count can be pinned");
+  if (problem.needsSpillPragma &&
+      (schedule.producerRegisters || schedule.consumerRegisters))
+    return makeError("the spill pragma forbids setmaxnreg, so no register "
+                     "count can be pinned");
   llvm::Expected<RegisterPlan> registers =
       traits.hasProducer && !problem.needsSpillPragma
           ? planRegisters(chip, demands, schedule.minBlocks)
@@ -139,15 +159,19 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
 
   RingDemand ring{schedule.stages,
                   getTileBytes(tile.m, tile.k, problem.operandBytes) +
-                      problem.products * getTileBytes(tile.k, tile.n, problem.operandBytes),
+                      problem.products *
+                          getTileBytes(tile.k, tile.n, problem.operandBytes),
                   traits.hasProducer};
-  llvm::Expected<SharedMemoryPlan> sharedMemory =
-      planSharedMemory(chip, ring, traits.hasProducer ? warps : 0, schedule.minBlocks);
+  llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
+      chip, ring, traits.hasProducer ? warps : 0, schedule.minBlocks);
   if (!sharedMemory)
     return sharedMemory.takeError();
   if (problem.needsSpillPragma)
-    if (llvm::Error error = checkStaticSharedMemory(chip, sharedMemory->totalBytes))
+    if (llvm::Error error =
+            checkStaticSharedMemory(chip, sharedMemory->totalBytes))
       return error;
-  int64_t threads = warps * chip.warpSize + (traits.hasProducer ? chip.warpgroupSize() : 0);
-  return Footprint{std::move(*registers), std::move(*sharedMemory), threads, demands.back().needed};
+  int64_t threads =
+      warps * chip.warpSize + (traits.hasProducer ? chip.warpgroupSize() : 0);
+  return Footprint{std::move(*registers), std::move(*sharedMemory), threads,
+                   demands.back().needed};
 }

@@ -35,11 +35,19 @@ struct Menu {
 static Menu getMenu(Family family, const GemmProblem &problem) {
   SmallVector<Grid> warps{{2, 2}, {2, 4}, {4, 2}, {1, 4}, {4, 1}, {4, 4}};
   if (family == Family::Fma)
-    return {warps, {16, 32, 64, 128}, {16, 32, 64}, {16}, {{1, 1}}, {1, 2, 3, 4}, 2};
+    return {warps, {16, 32, 64, 128}, {16, 32, 64},
+            {16},  {{1, 1}},          {1, 2, 3, 4},
+            3};
   if (family == Family::MmaSync)
-    return {warps, {16, 32, 64}, {16, 32, 64}, {32, 64}, {{1, 1}}, {1, 2, 3}, 4};
-  Menu menu{{{2, 1}, {1, 1}, {1, 2}, {3, 1}}, {64, 128, 192}, {16, 32, 64, 128, 192, 256},
-            {64}, {{1, 1}, {2, 1}, {1, 2}}, {1}, 8};
+    return {warps, {16, 32, 64}, {16, 32, 64}, {32, 64}, {{1, 1}}, {1, 2, 3},
+            4};
+  Menu menu{{{2, 1}, {1, 1}, {1, 2}, {3, 1}},
+            {64, 128, 192},
+            {16, 32, 64, 128, 192, 256},
+            {64},
+            {{1, 1}, {2, 1}, {1, 2}},
+            {1},
+            8};
   // With N contiguous, these widths would only allow a narrow swizzle.
   if (problem.rhsIsKContiguous)
     menu.columns.append({96, 160, 208, 224});
@@ -47,7 +55,8 @@ static Menu getMenu(Family family, const GemmProblem &problem) {
 }
 
 template <typename T>
-static SmallVector<T> orPinned(std::optional<T> pinned, SmallVector<T> choices) {
+static SmallVector<T> orPinned(std::optional<T> pinned,
+                               SmallVector<T> choices) {
   return pinned ? SmallVector<T>{*pinned} : choices;
 }
 
@@ -66,7 +75,8 @@ static int64_t deriveStages(const Chip &chip, const GemmProblem &problem,
   for (schedule.stages = most; schedule.stages > 1; --schedule.stages) {
     std::optional<Footprint> footprint =
         llvm::expectedToOptional(getFootprint(chip, problem, schedule));
-    if (footprint && (footprint->sharedMemory.stagingBuffers != 1 || schedule.stages <= 3))
+    if (footprint &&
+        (footprint->sharedMemory.stagingBuffers != 1 || schedule.stages <= 3))
       break;
   }
   return schedule.stages;
@@ -77,12 +87,14 @@ static int64_t deriveGroup(const Chip &chip, const GemmProblem &problem,
                            const Schedule &schedule) {
   double aspect = double(schedule.tile.n * schedule.cluster.n) /
                   double(schedule.tile.m * schedule.cluster.m);
-  int64_t group =
-      std::lround(std::sqrt(double(estimateResidentClusters(chip, schedule)) * aspect));
-  return std::max<int64_t>(1, std::min(group, getClusterTiles(problem, schedule).m));
+  int64_t group = std::lround(
+      std::sqrt(double(estimateResidentClusters(chip, schedule)) * aspect));
+  return std::max<int64_t>(
+      1, std::min(group, getClusterTiles(problem, schedule).m));
 }
 
-static std::vector<Schedule> listSchedules(const Chip &chip, const GemmProblem &problem,
+static std::vector<Schedule> listSchedules(const Chip &chip,
+                                           const GemmProblem &problem,
                                            const SchedulePins &pins) {
   Schedule schedule;
   schedule.family = pins.family.value_or(
@@ -100,8 +112,10 @@ static std::vector<Schedule> listSchedules(const Chip &chip, const GemmProblem &
           schedule.cluster = cluster;
           schedule.minBlocks = minBlocks;
           schedule.stages = pins.stages ? *pins.stages
-                                        : deriveStages(chip, problem, schedule, menu.maxStages);
-          schedule.group = pins.group ? *pins.group : deriveGroup(chip, problem, schedule);
+                                        : deriveStages(chip, problem, schedule,
+                                                       menu.maxStages);
+          schedule.group =
+              pins.group ? *pins.group : deriveGroup(chip, problem, schedule);
           schedules.push_back(schedule);
         }
   return schedules;
@@ -122,8 +136,11 @@ static const Schedule &findNearest(const GemmProblem &problem,
 
 /// Counts `schedule` with the others that were dropped for the same kind of
 /// reason, which is the reason's start without its numbers.
-static void drop(Selection &selection, const Schedule &schedule, std::string reason) {
-  auto getKind = [](llvm::StringRef text) { return text.take_until(llvm::isDigit); };
+static void drop(Selection &selection, const Schedule &schedule,
+                 std::string reason) {
+  auto getKind = [](llvm::StringRef text) {
+    return text.take_until(llvm::isDigit);
+  };
   for (Dropped &known : selection.dropped)
     if (getKind(known.reason) == getKind(reason)) {
       ++known.count;
@@ -145,19 +162,23 @@ llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
       continue;
     }
     int64_t size = schedule.cluster.size();
-    legal.push_back({schedule, *footprint, estimateCycles(chip, problem, schedule),
-                     getWaves(getClusterTiles(problem, schedule).size() * size,
-                              estimateResidentClusters(chip, schedule) * size)});
+    legal.push_back(
+        {schedule, *footprint, estimateCycles(chip, problem, schedule),
+         getWaves(getClusterTiles(problem, schedule).size() * size,
+                  estimateResidentClusters(chip, schedule) * size)});
   }
   if (legal.empty())
-    return getFootprint(chip, problem, findNearest(problem, schedules)).takeError();
+    return getFootprint(chip, problem, findNearest(problem, schedules))
+        .takeError();
 
   std::vector<size_t> order(legal.size());
   std::iota(order.begin(), order.end(), 0);
   auto rank = [&](size_t index) {
     const Footprint &footprint = legal[index].footprint;
-    int64_t missing = footprint.neededRegisters - footprint.registers.counts.back();
-    return std::tuple(std::max<int64_t>(missing, 0), legal[index].cycles, index);
+    int64_t missing =
+        footprint.neededRegisters - footprint.registers.counts.back();
+    return std::tuple(std::max<int64_t>(missing, 0), legal[index].cycles,
+                      index);
   };
   llvm::sort(order, [&](size_t x, size_t y) { return rank(x) < rank(y); });
   for (size_t index : order) {
@@ -166,8 +187,10 @@ llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
       selection.ranked.push_back(legal[index]);
     else
       drop(selection, legal[index].schedule,
-           llvm::formatv("it would spill: a thread needs about {0} registers, and gets {1}",
-                         footprint.neededRegisters, footprint.registers.counts.back()));
+           llvm::formatv("it would spill: a thread needs about {0} registers, "
+                         "and gets {1}",
+                         footprint.neededRegisters,
+                         footprint.registers.counts.back()));
   }
   return selection;
 }

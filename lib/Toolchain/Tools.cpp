@@ -66,9 +66,11 @@ Expected<std::string> heddle::findLibdevice(StringRef chosenPtxas) {
 }
 
 int heddle::getPtxasMajorVersion(StringRef ptxas) {
-  std::string text = expectedToOptional(Workspace().run(ptxas, {"--version"})).value_or("");
+  std::string text =
+      expectedToOptional(Workspace().run(ptxas, {"--version"})).value_or("");
   int version = 0;
-  to_integer(StringRef(text).split("release ").second.split('.').first, version, 10);
+  to_integer(StringRef(text).split("release ").second.split('.').first, version,
+             10);
   return version;
 }
 

@@ -13,6 +13,21 @@ from heddle._problem import Gemm, Job, compile_all
 SUITE = Path(__file__).with_name("suite.csv")
 
 
+# Tight launch bounds that make f32-4k spill, and a last one that hardly does.
+SPILLING = (
+    "tile=64x128x8,consumers=2x4,stages=2,min_blocks=5",
+    "tile=64x64x8,consumers=2x2,stages=1,min_blocks=12",
+    "tile=64x128x8,consumers=1x4,stages=1,min_blocks=6",
+    "tile=128x128x8,consumers=2x4,stages=2,min_blocks=3",
+    "tile=64x128x8,consumers=2x4,stages=2,min_blocks=4",
+)
+# What is timed beside the compiler's own choice.
+VARIANTS = {
+    "square-4k": ["family=mma_sync", " --smem-spill=on"],
+    "f32-4k": [f"{fields} --smem-spill={mode}" for fields in SPILLING for mode in ("off", "on")],
+}
+
+
 def read_rows() -> dict[str, Gemm | None]:
     """Each row by name, or None for a kind of GEMM that Heddle does not take."""
     rows: dict[str, Gemm | None] = {}
@@ -21,7 +36,11 @@ def read_rows() -> dict[str, Gemm | None]:
             plain = row["batch"] == "1" and row["epilogue"] == "none"
             taken = plain and row["type"] in ("f16", "bf16", "f32") and int(row["k"]) % 8 == 0
             sizes = int(row["m"]), int(row["n"]), int(row["k"])
-            rows[row["name"]] = Gemm(*sizes, row["type"], row["layout"], narrow=row["type"] != "f32") if taken else None
+            rows[row["name"]] = (
+                Gemm(*sizes, row["type"], row["layout"], narrow=row["type"] != "f32")
+                if taken
+                else None
+            )
     return rows
 
 
@@ -38,7 +57,7 @@ def build(folder: Path, names: Sequence[str] = (), schedules: Sequence[str] = ()
         (name, schedule, Job(gemm.to_mlir(), folder / f"{name}.{i}.so", to_options(schedule)))
         for name, gemm in read_rows().items()
         if gemm and (not names or name in names)
-        for i, schedule in enumerate(["", *schedules])
+        for i, schedule in enumerate(["", *VARIANTS.get(name, ()), *schedules])
     ]
     index: dict[str, dict[str, str]] = {}
     results = compile_all(job for _, _, job in builds)
@@ -46,7 +65,7 @@ def build(folder: Path, names: Sequence[str] = (), schedules: Sequence[str] = ()
         # A spill is a warning, and the compiler's own choice must have none.
         if result.stderr and not schedule:
             sys.exit(f"{name}: {result.stderr}")
-        if result.stderr:
+        if result.returncode != 0:
             print(f"{name} with {schedule}: {result.stderr.splitlines()[0]}")
         if result.returncode == 0:
             index.setdefault(name, {})[schedule] = job.output.name

@@ -53,10 +53,13 @@ static cl::opt<unsigned>
 static cl::opt<std::string> ptxas("ptxas", cl::desc("The ptxas to run"),
                                   cl::value_desc("file"), cl::cat(category));
 
-static cl::opt<SmemSpill> smemSpill("smem-spill", cl::desc("When to let ptxas spill to shared memory (default: auto)"),
-                                    getSmemSpillValues(), cl::init(SmemSpill::Auto), cl::cat(category));
-static cl::opt<std::string> report("report", cl::desc("Write what --explain prints as JSON"),
-                                   cl::value_desc("file"), cl::cat(category));
+static cl::opt<SmemSpill> smemSpill(
+    "smem-spill",
+    cl::desc("When to let ptxas spill to shared memory (default: auto)"),
+    getSmemSpillValues(), cl::init(SmemSpill::Auto), cl::cat(category));
+static cl::opt<std::string>
+    report("report", cl::desc("Write what --explain prints as JSON"),
+           cl::value_desc("file"), cl::cat(category));
 
 static int fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "heddle-compile") << message << "\n";

@@ -20,29 +20,39 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   // LLVM may have flags of the same names, and none of its own is of use here.
   cl::ResetCommandLineParser();
-  cl::opt<std::string> chipName("chip", cl::desc("The target (default: sm_90a)"),
-                                cl::init("sm_90a"));
-  cl::opt<unsigned> threads("threads", cl::desc("Threads of a block"), cl::Required);
-  cl::opt<unsigned> registers("regs", cl::desc("Registers of a thread"), cl::Required);
-  cl::opt<unsigned> shared("smem", cl::desc("Bytes of shared memory of a block"));
-  cl::opt<unsigned> grid("grid", cl::desc("Blocks of the launch, to count its waves"));
-  cl::opt<unsigned> sms("sms", cl::desc("SMs of the card (default: the chip's usual card)"));
-  cl::opt<std::string> plot("plot", cl::desc("Draw the occupancy into this SVG file"));
+  cl::opt<std::string> chipName(
+      "chip", cl::desc("The target (default: sm_90a)"), cl::init("sm_90a"));
+  cl::opt<unsigned> threads("threads", cl::desc("Threads of a block"),
+                            cl::Required);
+  cl::opt<unsigned> registers("regs", cl::desc("Registers of a thread"),
+                              cl::Required);
+  cl::opt<unsigned> shared("smem",
+                           cl::desc("Bytes of shared memory of a block"));
+  cl::opt<unsigned> grid("grid",
+                         cl::desc("Blocks of the launch, to count its waves"));
+  cl::opt<unsigned> sms(
+      "sms", cl::desc("SMs of the card (default: the chip's usual card)"));
+  cl::opt<std::string> plot("plot",
+                            cl::desc("Draw the occupancy into this SVG file"));
   cl::opt<bool> json("json", cl::desc("Print the result as JSON"));
-  cl::ParseCommandLineOptions(argc, argv, "Tells how many blocks fit on one SM\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Tells how many blocks fit on one SM\n");
 
   llvm::Expected<const Chip &> chip = lookupChip(chipName);
   if (!chip)
     return fail(toString(chip.takeError()));
   if (threads == 0)
     return fail("a block has at least one thread");
-  OccupancyQuery query{&*chip, {threads, registers, shared}, grid,
+  OccupancyQuery query{&*chip,
+                       {threads, registers, shared},
+                       grid,
                        sms ? sms : chip->throughput.multiprocessors};
   if (!plot.empty())
-    if (llvm::Error error = llvm::writeToOutput(plot, [&](llvm::raw_ostream &out) {
-          out << plotOccupancy(query);
-          return llvm::Error::success();
-        }))
+    if (llvm::Error error =
+            llvm::writeToOutput(plot, [&](llvm::raw_ostream &out) {
+              out << plotOccupancy(query);
+              return llvm::Error::success();
+            }))
       return fail("cannot write " + toString(std::move(error)));
   if (!json) {
     printOccupancy(llvm::outs(), query);
@@ -50,6 +60,7 @@ int main(int argc, char **argv) {
   }
   llvm::json::Object object = toJSON(query);
   object["version"] = kJsonVersion;
-  llvm::outs() << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(object)));
+  llvm::outs() << llvm::formatv("{0:2}\n",
+                                llvm::json::Value(std::move(object)));
   return 0;
 }

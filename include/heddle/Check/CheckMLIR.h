@@ -18,8 +18,10 @@ checkKernels(mlir::Operation *root,
              llvm::ArrayRef<mlir::FunctionOpInterface> kernels,
              const CheckOptions &options);
 
-/// Checks every kernel under `root`, and reports those not yet outlined as unknown.
-std::vector<KernelReport> checkAllKernels(mlir::Operation *root, const CheckOptions &options);
+/// Checks every kernel under `root`, and reports those not yet outlined as
+/// unknown.
+std::vector<KernelReport> checkAllKernels(mlir::Operation *root,
+                                          const CheckOptions &options);
 
 /// Emits the findings of a report of checkKernels as diagnostics.
 void emitFindings(mlir::MLIRContext *context, const KernelReport &report);

@@ -10,9 +10,10 @@ namespace heddle {
 enum class SmemSpill : uint8_t { Auto, On, Off };
 
 inline llvm::cl::ValuesClass getSmemSpillValues() {
-  return llvm::cl::values(clEnumValN(SmemSpill::Auto, "auto", "Where it is legal and helps"),
-                          clEnumValN(SmemSpill::On, "on", "Always, or fail"),
-                          clEnumValN(SmemSpill::Off, "off", "Never"));
+  return llvm::cl::values(
+      clEnumValN(SmemSpill::Auto, "auto", "Where it is legal and helps"),
+      clEnumValN(SmemSpill::On, "on", "Always, or fail"),
+      clEnumValN(SmemSpill::Off, "off", "Never"));
 }
 
 #define GEN_PASS_DECL

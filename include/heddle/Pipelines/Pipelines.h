@@ -27,7 +27,8 @@ void buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
                               const LoweringOptions &options);
 
 /// The same without its first step, from `heddle.gemm` on.
-void buildGemmToNVVMPipeline(mlir::OpPassManager &passes, const LoweringOptions &options);
+void buildGemmToNVVMPipeline(mlir::OpPassManager &passes,
+                             const LoweringOptions &options);
 
 /// From linalg to the bufferized functions that `heddle-export-functions`
 /// takes.

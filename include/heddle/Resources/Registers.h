@@ -66,8 +66,8 @@ RegisterDemand getMmaDemand(int64_t warpgroups, int64_t accumulators,
 
 /// The same for a role that loads its own tiles, and keeps `operands` registers
 /// of them. It can always be compiled, if only by spilling.
-RegisterDemand getWarpMmaDemand(int64_t warpgroups, int64_t accumulators, int64_t operands,
-                                int64_t epilogueInputs);
+RegisterDemand getWarpMmaDemand(int64_t warpgroups, int64_t accumulators,
+                                int64_t operands, int64_t epilogueInputs);
 
 /// The demand of arbitrary code that keeps `live` registers at once.
 RegisterDemand getCodeDemand(int64_t warpgroups, int64_t live,
@@ -91,9 +91,9 @@ planRegisters(const Chip &chip, llvm::ArrayRef<RegisterDemand> demands,
               int64_t minBlocks, std::optional<int64_t> maxRegisters = {});
 
 /// The same for a kernel without setmaxnreg, where all keep the entry count.
-llvm::Expected<RegisterPlan> planFixedRegisters(const Chip &chip,
-                                                llvm::ArrayRef<RegisterDemand> demands,
-                                                int64_t minBlocks);
+llvm::Expected<RegisterPlan>
+planFixedRegisters(const Chip &chip, llvm::ArrayRef<RegisterDemand> demands,
+                   int64_t minBlocks);
 
 } // namespace heddle
 

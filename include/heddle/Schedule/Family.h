@@ -34,7 +34,8 @@ struct FamilyTraits {
 inline FamilyTraits getTraits(Family family) {
   switch (family) {
   case Family::Wgmma:
-    return {"wgmma", 4, kWgmmaRows, kWgmmaColumnStep, 16, kWgmmaMaxColumns, 2, true};
+    return {"wgmma",          4, kWgmmaRows, kWgmmaColumnStep, 16,
+            kWgmmaMaxColumns, 2, true};
   case Family::MmaSync:
     return {"mma_sync", 1, 16, 16, 16, 256, 2, false};
   default:

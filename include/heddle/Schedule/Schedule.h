@@ -88,10 +88,11 @@ struct Footprint {
 /// The fastest family that multiplies such operands on `chip`, if any does.
 std::optional<Family> getBestFamily(const Chip &chip, int64_t operandBytes);
 
-/// The demand of a role whose consumers multiply parts of `part` rows and columns,
-/// and whose threads hold `accumulators` sums.
-RegisterDemand getConsumerDemand(const Chip &chip, Family family, int64_t warpgroups,
-                                 Grid part, int64_t accumulators, int64_t epilogueInputs);
+/// The demand of a role whose consumers multiply parts of `part` rows and
+/// columns, and whose threads hold `accumulators` sums.
+RegisterDemand getConsumerDemand(const Chip &chip, Family family,
+                                 int64_t warpgroups, Grid part,
+                                 int64_t accumulators, int64_t epilogueInputs);
 
 /// Checks that the instructions exist for this shape of tile.
 llvm::Error checkShape(const GemmProblem &problem, const Schedule &schedule);

@@ -39,7 +39,8 @@ struct Selection {
 
 /// Ranks the legal schedules that agree with `pins`. If there is none, the
 /// error names the limit that the nearest candidate breaks.
-llvm::Expected<Selection> selectSchedule(const Chip &chip, const GemmProblem &problem,
+llvm::Expected<Selection> selectSchedule(const Chip &chip,
+                                         const GemmProblem &problem,
                                          const SchedulePins &pins);
 
 } // namespace heddle

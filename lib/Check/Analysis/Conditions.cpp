@@ -74,7 +74,8 @@ Conditions::Term Conditions::getOperationTerm(const Instruction &operation,
                                               unsigned depth) {
   // Lanes that all have one value gain nothing by exchanging it.
   if (getMarker(&operation) == Marker::Shuffle)
-    return holdsWholeWarps(threads) ? getTerm(operation.getOperand(0), depth) : Term();
+    return holdsWholeWarps(threads) ? getTerm(operation.getOperand(0), depth)
+                                    : Term();
   std::vector<uint64_t> parts{operation.getOpcode(),
                               identify(operation.getType())};
   if (const auto *load = dyn_cast<LoadInst>(&operation)) {

@@ -206,7 +206,8 @@ std::optional<State> Explorer::passEarlyExit(size_t group) {
   if (step.edges.size() != 2)
     return std::nullopt;
   for (unsigned edge : {0, 1})
-    if (groups[group].steps[step.edges[1 - edge].target].kind == Kind::Exit && isActive(group)) {
+    if (groups[group].steps[step.edges[1 - edge].target].kind == Kind::Exit &&
+        isActive(group)) {
       keepFirst(guess, {Incident::Kind::Opaque, nullptr, 0, step.instruction});
       outcome.choice = guess->cause;
       State next = state;

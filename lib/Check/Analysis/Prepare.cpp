@@ -54,9 +54,11 @@ bool heddle::isRecursive(const Function &function) {
   DenseMap<const Function *, int64_t> callers;
   callees[&function];
   for (size_t next = 0; next < callees.size(); ++next)
-    for (const Instruction &instruction : instructions((callees.begin() + next)->first))
+    for (const Instruction &instruction :
+         instructions((callees.begin() + next)->first))
       if (const auto *call = dyn_cast<CallBase>(&instruction))
-        if (const Function *callee = call->getCalledFunction(); callee && !callee->isDeclaration()) {
+        if (const Function *callee = call->getCalledFunction();
+            callee && !callee->isDeclaration()) {
           (callees.begin() + next)->second.push_back(callee);
           ++callers[callee];
           callees[callee];
@@ -73,8 +75,8 @@ bool heddle::isRecursive(const Function &function) {
 
 static bool synchronizes(const Function &function) {
   SmallVector<Marker> markers;
-  for (auto marker = uint8_t(Marker::Increase); marker < uint8_t(Marker::SpillPragma);
-       ++marker)
+  for (auto marker = uint8_t(Marker::Increase);
+       marker < uint8_t(Marker::SpillPragma); ++marker)
     markers.push_back(Marker(marker));
   return reachesMarker(function, markers);
 }
@@ -314,7 +316,8 @@ static void findSpins(ModelBuilder &b, Function &kernel) {
     constexpr size_t limit = 64;
     SetVector<Instruction *> sources;
     auto add = [&](Value *value) {
-      if (auto *source = dyn_cast<Instruction>(value); source && loop.contains(source))
+      if (auto *source = dyn_cast<Instruction>(value);
+          source && loop.contains(source))
         sources.insert(source);
     };
     add(root);
@@ -330,7 +333,8 @@ static void findSpins(ModelBuilder &b, Function &kernel) {
     for (Instruction *source : findSources(block.getTerminator(), *loop, true))
       if (auto *load = dyn_cast<LoadInst>(source);
           load && load->getPointerAddressSpace() != kConstantSpace &&
-          none_of(findSources(load->getPointerOperand(), *loop, false), IsaPred<PHINode>)) {
+          none_of(findSources(load->getPointerOperand(), *loop, false),
+                  IsaPred<PHINode>)) {
         b.SetInsertPoint(load);
         b.setLocation(b.model.locate(*block.getTerminator()));
         b.mark(Marker::Poll);

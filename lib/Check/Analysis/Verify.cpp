@@ -87,8 +87,8 @@ Verifier::Verifier(const Model &model, const KernelModel &kernel,
     if (marker == Marker::Increase || marker == Marker::Decrease)
       changes.push_back(&instruction);
     if (marker == Marker::SpillPragma)
- spillPragma = &instruction;
- if (marker == Marker::HiddenCode)
+      spillPragma = &instruction;
+    if (marker == Marker::HiddenCode)
       hiddenCode = &instruction;
     if (marker == Marker::Wgmma &&
         (!widestMma || getCount(instruction) > getCount(*widestMma)))
@@ -99,7 +99,8 @@ Verifier::Verifier(const Model &model, const KernelModel &kernel,
   if (auto shape =
           kernel.requiredThreads ? kernel.requiredThreads : kernel.maxThreads)
     boundThreads = countThreads(*shape);
-  report.threads = launches.empty() ? boundThreads : countThreads(launches.back().shape);
+  report.threads =
+      launches.empty() ? boundThreads : countThreads(launches.back().shape);
 }
 
 void Verifier::add(Verdict verdict, Finding finding) {
@@ -169,7 +170,7 @@ bool Verifier::checkTarget() {
   bool generic = !StringRef(report.chip).ends_with("a") &&
                  !StringRef(report.chip).ends_with("f");
   if (changes.empty())
- return chip.has_value();
+    return chip.has_value();
   SourceLocation location = model.locate(*changes.front());
   if (chip ? !chip->hasRegisterReallocation : generic)
     add(Verdict::Error,
@@ -285,19 +286,23 @@ void Verifier::checkSpillPragma() {
   report.hasSpillPragma = spillPragma;
   std::string &rule = report.spillObstacle;
   if (!changes.empty())
-    rule = "it cannot be used beside setmaxnreg, although ptxas does not object";
+    rule =
+        "it cannot be used beside setmaxnreg, although ptxas does not object";
   else if (reachesMarker(*kernel.function, Marker::DynamicShared))
     rule = "it cannot be used with dynamic shared memory";
   else if (kernel.debug)
     rule = "it cannot be used in a kernel that is compiled for debugging";
   else if (hiddenCode || isRecursive(*kernel.function))
-    rule = "it cannot be used with recursion, indirect calls or separate compilation";
+    rule = "it cannot be used with recursion, indirect calls or separate "
+           "compilation";
   else if (kernel.ptxVersion.value_or(firstPtxVersion) < firstPtxVersion)
-    rule = formatv("it needs PTX version 8.7, and this is {0}.{1}", *kernel.ptxVersion / 10,
-                   *kernel.ptxVersion % 10);
+    rule = formatv("it needs PTX version 8.7, and this is {0}.{1}",
+                   *kernel.ptxVersion / 10, *kernel.ptxVersion % 10);
   if (spillPragma && !rule.empty())
-    add(Verdict::Error, {"spill-pragma", model.locate(*spillPragma),
-                         "'enable_smem_spilling' is illegal here: " + rule, {}});
+    add(Verdict::Error, {"spill-pragma",
+                         model.locate(*spillPragma),
+                         "'enable_smem_spilling' is illegal here: " + rule,
+                         {}});
 }
 
 void Verifier::checkExecutions(const Launch &launch) {
@@ -357,7 +362,8 @@ KernelReport Verifier::run() {
   }
   checkEntryCount();
   if (any_of(report.findings, [](const Finding &finding) {
-        return finding.kind != "wgmma-too-wide" && finding.kind != "spill-pragma";
+        return finding.kind != "wgmma-too-wide" &&
+               finding.kind != "spill-pragma";
       }))
     return report;
 
@@ -384,8 +390,9 @@ std::vector<KernelReport> heddle::checkModel(Model &model,
                                              const CheckOptions &options) {
   std::vector<KernelReport> reports;
   for (const KernelModel &kernel : model.kernels) {
-    if (reachesMarker(*kernel.function, {Marker::Increase, Marker::Decrease,
-                                         Marker::Wgmma, Marker::HiddenCode, Marker::SpillPragma}))
+    if (reachesMarker(*kernel.function,
+                      {Marker::Increase, Marker::Decrease, Marker::Wgmma,
+                       Marker::HiddenCode, Marker::SpillPragma}))
       prepareKernel(model, *kernel.function);
     for (const std::string &chip : getChipNames(kernel, options))
       reports.push_back(Verifier(model, kernel, options, chip).run());

@@ -411,9 +411,11 @@ void MlirLifter::liftOp(Operation *op) {
   if (!results && op->getNumResults() == 1 && isMemoryEffectFree(op) &&
       (op->hasTrait<OpTrait::ConstantLike>() ||
        (op->getNumOperands() > 0 &&
-        llvm::is_contained({"affine", "arith", "index", "llvm", "math", "memref"},
-                           op->getName().getDialectNamespace()))))
-    return set(op->getResults(), b.pure(llvm::hash_value(op), get(op->getOperands())));
+        llvm::is_contained(
+            {"affine", "arith", "index", "llvm", "math", "memref"},
+            op->getName().getDialectNamespace()))))
+    return set(op->getResults(),
+               b.pure(llvm::hash_value(op), get(op->getOperands())));
   if (results && op->getNumResults() == 1 &&
       isa<LLVM::LLVMStructType>(op->getResult(0).getType()))
     fields[op->getResult(0)] = *results;

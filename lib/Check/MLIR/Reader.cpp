@@ -89,10 +89,14 @@ KernelModel &Reader::add(FunctionOpInterface function,
   auto module = function->getParentOfType<gpu::GPUModuleOp>();
   if (module && module.getTargets())
     for (Attribute target : module.getTargetsAttr())
-      if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(target))
-        { kernel.chips.push_back(nvvm.getChip().str());
-        if (int64_t version = 0; !nvvm.getFeatures().split("+ptx").second.take_while(llvm::isDigit).getAsInteger(10, version))
-          kernel.ptxVersion = version; }
+      if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(target)) {
+        kernel.chips.push_back(nvvm.getChip().str());
+        if (int64_t version = 0; !nvvm.getFeatures()
+                                      .split("+ptx")
+                                      .second.take_while(llvm::isDigit)
+                                      .getAsInteger(10, version))
+          kernel.ptxVersion = version;
+      }
   if (auto chip = function->getAttrOfType<StringAttr>("target_cpu");
       chip && kernel.chips.empty())
     kernel.chips = {chip.str()};
@@ -108,17 +112,25 @@ heddle::checkKernels(Operation *root, ArrayRef<FunctionOpInterface> kernels,
   return checkModel(reader.model, options);
 }
 
-std::vector<KernelReport> heddle::checkAllKernels(Operation *root, const CheckOptions &options) {
-  std::vector<KernelReport> reports = checkKernels(root, findKernels(root), options);
+std::vector<KernelReport> heddle::checkAllKernels(Operation *root,
+                                                  const CheckOptions &options) {
+  std::vector<KernelReport> reports =
+      checkKernels(root, findKernels(root), options);
   root->walk([&](gpu::LaunchOp launch) {
-    if (!launch.walk([](NVVM::SetMaxRegisterOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    if (!launch
+             .walk(
+                 [](NVVM::SetMaxRegisterOp) { return WalkResult::interrupt(); })
+             .wasInterrupted())
       return;
     KernelReport &report = reports.emplace_back();
     report.name = launch->getName().getStringRef();
     report.location = locateOp(launch);
     report.verdict = Verdict::Unknown;
-    report.findings = {{"opaque", report.location,
-                        "cannot check a kernel that has no bounds yet; outline it first", {}}};
+    report.findings = {
+        {"opaque",
+         report.location,
+         "cannot check a kernel that has no bounds yet; outline it first",
+         {}}};
   });
   return reports;
 }

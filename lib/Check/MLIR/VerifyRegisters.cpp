@@ -42,8 +42,7 @@ struct VerifyRegisters
       emitError(root->getLoc(), toString(options.takeError()));
       return signalPassFailure();
     }
-    for (KernelReport &report :
-         checkAllKernels(root, *options)) {
+    for (KernelReport &report : checkAllKernels(root, *options)) {
       if (strict && report.verdict == Verdict::Unknown)
         report.verdict = Verdict::Error;
       emitFindings(&getContext(), report);

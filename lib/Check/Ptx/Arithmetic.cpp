@@ -59,9 +59,10 @@ bool ptx::isArithmetic(const Opcode &opcode) {
 }
 
 bool ptx::isPure(const Opcode &opcode) {
-  static const StringSet<> names{"abs", "add", "bfi", "bfind", "brev", "clz", "cvt", "div", "fma", "mad",
-                                 "max", "min", "mov", "mul", "neg", "popc", "prmt", "rcp", "selp", "set",
-                                 "setp", "shf", "sub"};
+  static const StringSet<> names{"abs",  "add", "bfi",  "bfind", "brev", "clz",
+                                 "cvt",  "div", "fma",  "mad",   "max",  "min",
+                                 "mov",  "mul", "neg",  "popc",  "prmt", "rcp",
+                                 "selp", "set", "setp", "shf",   "sub"};
   return names.contains(opcode.name);
 }
 

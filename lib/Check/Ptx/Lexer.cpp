@@ -7,7 +7,8 @@ using namespace heddle::ptx;
 std::optional<uint64_t> heddle::ptx::getNumber(Token token) {
   uint64_t number = 0;
   // A float is spelled as its bits.
-  bool isFloat = token.consume_front_insensitive("0f") || token.consume_front_insensitive("0d");
+  bool isFloat = token.consume_front_insensitive("0f") ||
+                 token.consume_front_insensitive("0d");
   token.consume_back("U");
   if (token.getAsInteger(/*Radix=*/isFloat ? 16 : 0, number))
     return std::nullopt;

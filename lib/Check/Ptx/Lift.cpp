@@ -163,10 +163,14 @@ SmallVector<Value *, 2> Lifter::liftLoad(const Opcode &opcode) {
   unsigned space = isParameter || opcode.hasSpace("const") ? kConstantSpace
                    : opcode.hasSpace("global")             ? kGlobalSpace
                                                            : kSharedSpace;
-  Value *loaded = b.CreateLoad(b.getInt64Ty(), b.CreateIntToPtr(readOperand(1), b.getPtrTy(space)));
+  Value *loaded = b.CreateLoad(
+      b.getInt64Ty(), b.CreateIntToPtr(readOperand(1), b.getPtrTy(space)));
   SmallVector<Value *, 2> elements;
   for (int64_t index = 0; index <= count(operands[0], ","); ++index)
-    elements.push_back(b.pure(hash_combine(opcode.modifiers.empty() ? "" : opcode.modifiers.back(), index), loaded));
+    elements.push_back(b.pure(
+        hash_combine(opcode.modifiers.empty() ? "" : opcode.modifiers.back(),
+                     index),
+        loaded));
   return elements;
 }
 
@@ -308,12 +312,16 @@ void Lifter::lift() {
   }
   SmallVector<Value *, 2> results;
   // Moves between a vector and its pieces are not modelled.
-  bool hasVector = any_of(operands, [](Tokens operand) { return is_contained(operand, "{"); });
+  bool hasVector = any_of(
+      operands, [](Tokens operand) { return is_contained(operand, "{"); });
   if (isArithmetic(opcode) && !hasVector)
-    results = liftArithmetic(b, opcode, [&](size_t i) { return readOperand(i + 1); });
+    results =
+        liftArithmetic(b, opcode, [&](size_t i) { return readOperand(i + 1); });
   else if (isPure(opcode) && !hasVector)
     results = {b.pure(hash_value(statement->name),
-                      map_to_vector(drop_begin(operands), [&](Tokens operand) { return read(operand); }))};
+                      map_to_vector(drop_begin(operands), [&](Tokens operand) {
+                        return read(operand);
+                      }))};
   else if (opcode.name == "elect")
     results = {nullptr, b.elect(b.CreateAnd(readOperand(1), UINT32_MAX))};
   else if (opcode.name == "ld")

@@ -208,7 +208,8 @@ Error Reader::run() {
   while (!lexer.peek().empty()) {
     if (lexer.takeIf(".version")) {
       auto [major, minor] = lexer.take().split('.');
-      version = int64_t(getNumber(major).value_or(0) % 100 * 10 + getNumber(minor).value_or(0) % 10);
+      version = int64_t(getNumber(major).value_or(0) % 100 * 10 +
+                        getNumber(minor).value_or(0) % 10);
     } else if (lexer.takeIf(".address_size")) {
       lexer.take();
     } else if (lexer.takeIf(".target")) {

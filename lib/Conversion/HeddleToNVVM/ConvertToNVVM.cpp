@@ -21,10 +21,13 @@ static LogicalResult checkReady(LaunchOp launch, const Chip &chip,
   if (SymbolTable::getNearestSymbolTable(launch->getParentOp()) != module)
     return launch.emitOpError("cannot be in a nested module");
   if (usesHopperUnits(launch) && !chip.hasWarpgroupMma)
-    return launch.emitOpError() << "needs wgmma or the copy engine; compile for sm_90a, not " << chip.name;
+    return launch.emitOpError()
+           << "needs wgmma or the copy engine; compile for sm_90a, not "
+           << chip.name;
   WalkResult missing = launch.walk([&](MmaOp mma) -> WalkResult {
     if (mma.getType().getFamily() == MmaFamily::MmaSync && !chip.hasMmaSync)
-      return mma.emitOpError() << "needs an mma.sync that " << chip.name << " lacks";
+      return mma.emitOpError()
+             << "needs an mma.sync that " << chip.name << " lacks";
     return WalkResult::advance();
   });
   if (missing.wasInterrupted())
@@ -37,7 +40,9 @@ static LogicalResult checkReady(LaunchOp launch, const Chip &chip,
   bool planned = launch.getSharedBytes().has_value();
   for (RoleOp role : launch.getOps<RoleOp>()) {
     planned &= role.getRegisters().has_value();
-    role.walk([&](StoreOp store) { planned &= role.getStaging() || !store.isStaged(); });
+    role.walk([&](StoreOp store) {
+      planned &= role.getStaging() || !store.isStaged();
+    });
   }
   if (!planned)
     return launch.emitOpError("has no plan; run heddle-plan-resources first");
@@ -88,10 +93,13 @@ LLVM::GlobalOp KernelModule::getSharedMemory(LaunchOp launch) {
   OpBuilder b(launch.getContext());
   auto memory = LLVM::GlobalOp::create(
       b, launch.getLoc(),
-      LLVM::LLVMArrayType::get(b.getI8Type(), isStatic ? std::max<uint64_t>(1, *launch.getSharedBytes()) : 0),
-      /*isConstant=*/false, isStatic ? LLVM::Linkage::Internal : LLVM::Linkage::External,
-      isStatic ? "heddle_static" : "heddle_shared", /*value=*/Attribute(), kTileAlignment,
-      static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
+      LLVM::LLVMArrayType::get(
+          b.getI8Type(),
+          isStatic ? std::max<uint64_t>(1, *launch.getSharedBytes()) : 0),
+      /*isConstant=*/false,
+      isStatic ? LLVM::Linkage::Internal : LLVM::Linkage::External,
+      isStatic ? "heddle_static" : "heddle_shared", /*value=*/Attribute(),
+      kTileAlignment, static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
   symbols.insert(memory, module.getBody()->begin());
   return isStatic ? memory : dynamicMemory = memory;
 }

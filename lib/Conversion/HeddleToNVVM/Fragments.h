@@ -1,8 +1,8 @@
 //===- Fragments.h - Accumulators in registers ------------------*- C++ -*-===//
 //
-// A consumer's part of an accumulator is a stack of slabs with 16 rows for each of
-// its warps. All families lay those out as the tensor cores do. Of each 8 columns,
-// a lane holds four elements in consecutive registers:
+// A consumer's part of an accumulator is a stack of slabs with 16 rows for each
+// of its warps. All families lay those out as the tensor cores do. Of each 8
+// columns, a lane holds four elements in consecutive registers:
 //
 //   row    = lane / 4 + 8 * (register % 4 / 2)
 //   column = 8 * (register / 4) + 2 * (lane % 4) + register % 2

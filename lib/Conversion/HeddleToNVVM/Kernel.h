@@ -63,7 +63,9 @@ struct Role {
   /// The hardware barrier that is this role's own.
   int64_t barrierNumber = 0;
 
-  int64_t getThreads() { return int64_t(op.getWarpgroups()) * kernel.chip.warpgroupSize(); }
+  int64_t getThreads() {
+    return int64_t(op.getWarpgroups()) * kernel.chip.warpgroupSize();
+  }
 
   /// The kernel parameter for a captured memref, as a pointer or a tensor map.
   mlir::Value getPointer(mlir::Value memref);

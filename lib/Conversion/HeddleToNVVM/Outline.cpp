@@ -68,14 +68,15 @@ static void inlineRole(IntBuilder &b, Role &role) {
 
 /// Builds the branch of one role, in which `warp` counts from 0.
 static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
-                               Value warp, Value lane, int64_t entryRegisters, int64_t index) {
+                               Value warp, Value lane, int64_t entryRegisters,
+                               int64_t index) {
   b.setLoc(op.getLoc());
   auto registers = static_cast<int32_t>(op.getRegistersAttr().getInt());
   if (!kernel.launch.getFixedRegisters())
- NVVM::SetMaxRegisterOp::create(b, registers,
-                                 registers < entryRegisters
-                                     ? NVVM::SetMaxRegisterAction::decrease
-                                     : NVVM::SetMaxRegisterAction::increase);
+    NVVM::SetMaxRegisterOp::create(b, registers,
+                                   registers < entryRegisters
+                                       ? NVVM::SetMaxRegisterAction::decrease
+                                       : NVVM::SetMaxRegisterAction::increase);
 
   Role role{kernel, op, op.isCollective(), warp, lane, Value(), index + 1};
   if (op.getStaging()) {
@@ -94,7 +95,9 @@ static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
   if (op.getStaging())
     NVVM::CpAsyncBulkWaitGroupOp::create(b, 0U, /*read=*/b.getUnitAttr());
 
-  if (kernel.chip.hasAsyncCopy && op.walk([](ThreadLoadOp) { return WalkResult::interrupt(); }).wasInterrupted())
+  if (kernel.chip.hasAsyncCopy && op.walk([](ThreadLoadOp) {
+                                      return WalkResult::interrupt();
+                                    }).wasInterrupted())
     NVVM::CpAsyncWaitGroupOp::create(b, 0U);
   if (failed(lowerRoleBody(role)))
     return failure();
@@ -115,7 +118,8 @@ static LogicalResult buildRoles(IntBuilder b, Kernel &kernel, Value warp,
       branch = scf::IfOp::create(b, b.less(warp, end), /*withElseRegion=*/true);
       b.setInsertionPointToStart(branch.thenBlock());
     }
-    if (failed(buildRole(b, kernel, role, b.sub(warp, first), lane, entryRegisters, int64_t(index))))
+    if (failed(buildRole(b, kernel, role, b.sub(warp, first), lane,
+                         entryRegisters, int64_t(index))))
       return failure();
     if (branch)
       b.setInsertionPointToStart(branch.elseBlock());
@@ -172,7 +176,8 @@ static void declareParameters(IntBuilder &b, Kernel &kernel) {
 
 bool heddle::usesHopperUnits(LaunchOp launch) {
   auto visit = [](Operation *op) {
-    bool uses = isa<BarriersOp>(op) || llvm::any_of(op->getResultTypes(), [](Type type) {
+    bool uses = isa<BarriersOp>(op) ||
+                llvm::any_of(op->getResultTypes(), [](Type type) {
                   auto sums = dyn_cast<AccumulatorType>(type);
                   return sums && sums.getFamily() == MmaFamily::Wgmma;
                 });
@@ -198,7 +203,7 @@ LogicalResult heddle::outlineKernel(Kernel &kernel,
   Value warp = NVVM::ShflOp::create(b, b.getI32Type(), mask, ownWarp, source,
                                     b.i32(warpSize - 1), NVVM::ShflKind::idx,
                                     /*return_value_and_is_valid=*/nullptr);
-  
+
   Block *setUp = entry;
   if (usesHopperUnits(kernel.launch)) {
     b.when(b.equal(warp, 0), [&] {

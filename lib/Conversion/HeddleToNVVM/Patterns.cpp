@@ -35,7 +35,8 @@ static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
 static LogicalResult checkArrayUses(RoleOp role) {
   for (BlockArgument capture : role.getBody()->getArguments())
     for (Operation *user : capture.getUsers())
-      if (isa<MemRefType>(capture.getType()) && !isa<BulkLoadOp, ThreadLoadOp, StoreOp>(user))
+      if (isa<MemRefType>(capture.getType()) &&
+          !isa<BulkLoadOp, ThreadLoadOp, StoreOp>(user))
         return user->emitOpError("cannot use a captured array; only "
                                  "'heddle.copy' and 'heddle.store' can");
   auto check = [](Operation *op) -> WalkResult {

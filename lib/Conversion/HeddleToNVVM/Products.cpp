@@ -17,7 +17,8 @@ static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
   return {isAsynchronous(op.getType()) ? pinRegisters(b, zeros) : zeros};
 }
 
-static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role, IntBuilder &b) {
+static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
+                        IntBuilder &b) {
   AccumulatorType type = op.getType();
   Product product{type,
                   {role.kernel, op.getLhs().getType(), adaptor.getLhs()},
@@ -33,23 +34,26 @@ static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role, IntBuilder &
   Sums sums(getSlabs(type));
   for (auto [slab, registers] : llvm::enumerate(sums))
     for (int64_t i = 0; i < type.getPartColumns() / 2; ++i)
-      registers.push_back(
-          LLVM::ExtractValueOp::create(b, fragments, ArrayRef{int64_t(slab), i}));
-  (type.getFamily() == MmaFamily::Fma ? buildFma : buildMmaSync)(b, product, sums);
+      registers.push_back(LLVM::ExtractValueOp::create(
+          b, fragments, ArrayRef{int64_t(slab), i}));
+  (type.getFamily() == MmaFamily::Fma ? buildFma : buildMmaSync)(b, product,
+                                                                 sums);
   fragments = LLVM::PoisonOp::create(b, fragments.getType());
   for (auto [slab, registers] : llvm::enumerate(sums))
     for (auto [i, sum] : llvm::enumerate(registers))
-      fragments = LLVM::InsertValueOp::create(b, fragments, sum,
-                                              ArrayRef{int64_t(slab), int64_t(i)});
+      fragments = LLVM::InsertValueOp::create(
+          b, fragments, sum, ArrayRef{int64_t(slab), int64_t(i)});
   return {fragments};
 }
 
-static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &, IntBuilder &b) {
+static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,
+                            IntBuilder &b) {
   if (llvm::none_of(op.getResultTypes(), isAsynchronous))
     return adaptor.getAccumulators();
   NVVM::WgmmaWaitGroupSyncOp::create(b, op.getPending());
-  return llvm::map_to_vector(adaptor.getAccumulators(),
-                             [&](Value fragments) { return pinRegisters(b, fragments); });
+  return llvm::map_to_vector(adaptor.getAccumulators(), [&](Value fragments) {
+    return pinRegisters(b, fragments);
+  });
 }
 
 void heddle::addProductPatterns(RolePatterns &patterns) {

@@ -18,7 +18,8 @@ struct Product {
 };
 
 /// Starts the product, on top of the fragments `addend` unless that is null.
-mlir::Value buildWgmma(IntBuilder &b, const Product &product, mlir::Value addend);
+mlir::Value buildWgmma(IntBuilder &b, const Product &product,
+                       mlir::Value addend);
 
 /// Keeps the readers of fragments below this point, and their writers above it.
 mlir::Value pinRegisters(IntBuilder &b, mlir::Value fragments);

@@ -72,7 +72,8 @@ static Value pack(IntBuilder &b, const Pair &pair) {
 static bool hasWholePairs(MemRefType array) {
   auto [strides, offset] = array.getStridesAndOffset();
   auto isEven = [](int64_t number) { return number % 2 == 0; };
-  return strides.back() == 1 && array.getElementTypeBitWidth() == 8 * getElementBytes(array) &&
+  return strides.back() == 1 &&
+         array.getElementTypeBitWidth() == 8 * getElementBytes(array) &&
          isEven(offset) && isEven(array.getShape().back()) &&
          llvm::all_of(ArrayRef(strides).drop_back(), isEven);
 }
@@ -106,7 +107,7 @@ Pair StoreLowering::loadPair(Value input, Position at) {
 
   Pair pair;
   if (hasWholePairs(array)) {
-Value both = LLVM::LoadOp::create(
+    Value both = LLVM::LoadOp::create(
         b, VectorType::get(2, element),
         getElement(input, {row, b.min(at.column, columns - 2)}), 2 * bytes);
     for (int i : {0, 1})
@@ -253,24 +254,28 @@ void StoreLowering::storeByLanes(Value output, Value buffer, int64_t width,
   Position at{b.add(origin.row, within.row),
               b.add(origin.column, within.column)};
   b.when(isInWindow(output, at), [&] {
-Value element = LLVM::LoadOp::create(
+    Value element = LLVM::LoadOp::create(
         b, array.getElementType(),
         getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
     LLVM::StoreOp::create(b, element, getElement(output, at));
   });
 }
 
-void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs, Position origin) {
+void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs,
+                                  Position origin) {
   bool whole = hasWholePairs(cast<MemRefType>(output.getType()));
   int64_t bytes = getElementBytes(output.getType());
   Value row = b.add(origin.row, b.div(role.lane, 4));
   Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
   for (auto [index, pair] : llvm::enumerate(pairs))
     for (int64_t i = 0; i < (whole ? 1 : 2); ++i) {
-      Position at{b.add(row, int64_t(index % 2 * 8)), b.add(column, int64_t(index / 2 * 8) + i)};
-      Value value = whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
+      Position at{b.add(row, int64_t(index % 2 * 8)),
+                  b.add(column, int64_t(index / 2 * 8) + i)};
+      Value value =
+          whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
       b.when(isInWindow(output, at), [&] {
-        LLVM::StoreOp::create(b, value, getElement(output, at), whole ? 2 * bytes : bytes);
+        LLVM::StoreOp::create(b, value, getElement(output, at),
+                              whole ? 2 * bytes : bytes);
       });
     }
 }
@@ -312,7 +317,8 @@ void StoreLowering::run() {
   // Slabs share the inputs' column offsets, which this order keeps short-lived.
   for (int64_t first = 0; first < type.getPartColumns(); first += stripColumns)
     for (int64_t slab = 0; slab < getSlabs(type); ++slab) {
-      Position origin{b.add(row, slab * type.getTraits().rowStep), b.add(column, first)};
+      Position origin{b.add(row, slab * type.getTraits().rowStep),
+                      b.add(column, first)};
       SmallVector<Strip> strips = computeStrip(
           slab, first, std::min(stripColumns, type.getPartColumns() - first),
           origin);

@@ -15,24 +15,29 @@ using namespace mlir;
 
 /// cp.async with a predicate that fills the piece with zeros. The NVVM op has
 /// only the form with a size, which takes ptxas several more instructions.
-static void copyOrZero(IntBuilder &b, Value target, Value source, Value inside) {
-  Value outside = b.flip(inside, arith::ConstantIntOp::create(b, 1, 1).getResult());
+static void copyOrZero(IntBuilder &b, Value target, Value source,
+                       Value inside) {
+  Value outside =
+      b.flip(inside, arith::ConstantIntOp::create(b, 1, 1).getResult());
   Value address = LLVM::PtrToIntOp::create(b, b.getI32Type(), target);
   LLVM::InlineAsmOp::create(b, Type(), ValueRange{address, source, outside},
                             "cp.async.cg.shared.global [$0], [$1], 16, $2;",
                             "r,l,b,~{memory}", /*has_side_effects=*/true,
-                            /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
+                            /*is_align_stack=*/false,
+                            LLVM::tailcallkind::TailCallKind::None,
                             /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr);
 }
 
 /// Copies through registers. `elements` of the piece are inside the array.
-static void copyNow(IntBuilder &b, Type element, int64_t length, Value target, Value source,
-                    Value elements, bool allOrNothing) {
+static void copyNow(IntBuilder &b, Type element, int64_t length, Value target,
+                    Value source, Value elements, bool allOrNothing) {
   auto piece = VectorType::get(length, element);
-  LLVM::StoreOp::create(b, LLVM::ZeroOp::create(b, piece), target, kCopyGranule);
+  LLVM::StoreOp::create(b, LLVM::ZeroOp::create(b, piece), target,
+                        kCopyGranule);
   b.when(b.equal(elements, length), [&] {
-    LLVM::StoreOp::create(b, LLVM::LoadOp::create(b, piece, source, kCopyGranule), target,
-                          kCopyGranule);
+    LLVM::StoreOp::create(b,
+                          LLVM::LoadOp::create(b, piece, source, kCopyGranule),
+                          target, kCopyGranule);
   });
   for (int32_t i = 0; !allOrNothing && i < length - 1; ++i)
     b.when(b.less(b.sub(elements, i + 1), length - i - 1), [&] {
@@ -45,8 +50,8 @@ static void copyNow(IntBuilder &b, Type element, int64_t length, Value target, V
     });
 }
 
-static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor, Role &role,
-                         IntBuilder &b) {
+static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor,
+                         Role &role, IntBuilder &b) {
   TileType type = op.getTile().getType();
   SharedTile tile{role.kernel, type, adaptor.getTile()};
   MemRefType array = op.getSource().getType();
@@ -56,7 +61,8 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor, Role &rol
   int64_t pieces = type.getDataBytes() / kCopyGranule;
   int64_t perLine = pieces / type.getLines();
   int64_t threads = role.getThreads();
-  int64_t lineBytes = array.getStridesAndOffset().first[outer] * type.getElementBytes();
+  int64_t lineBytes =
+      array.getStridesAndOffset().first[outer] * type.getElementBytes();
   bool allOrNothing = array.getDimSize(inner) % length == 0;
   Value thread = b.mad(role.warp, role.kernel.chip.warpSize, role.lane);
 
@@ -75,16 +81,20 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor, Role &rol
                                  b.i64(moreLines * lineBytes));
     at[outer] = b.add(at[outer], moreLines);
     Value inside = isInside(b, at, array.getShape());
-    Value target = tile.getAddress(b, line, moreLines, b.mul(piece, kCopyGranule));
+    Value target =
+        tile.getAddress(b, line, moreLines, b.mul(piece, kCopyGranule));
 
     auto copy = [&] {
       bool async = role.kernel.chip.hasAsyncCopy;
       if (async && allOrNothing)
         return copyOrZero(b, target, source, inside);
-      Value elements = b.select(inside, b.min(b.sub(array.getDimSize(inner), at[inner]), length), 0);
+      Value elements = b.select(
+          inside, b.min(b.sub(array.getDimSize(inner), at[inner]), length), 0);
       if (!async)
-        return copyNow(b, type.getElementType(), length, target, source, elements, allOrNothing);
-      NVVM::CpAsyncOp::create(b, target, source, kCopyGranule, NVVM::LoadCacheModifierKind::CG,
+        return copyNow(b, type.getElementType(), length, target, source,
+                       elements, allOrNothing);
+      NVVM::CpAsyncOp::create(b, target, source, kCopyGranule,
+                              NVVM::LoadCacheModifierKind::CG,
                               b.mul(elements, type.getElementBytes()));
     };
     if (first + threads <= pieces)
@@ -95,18 +105,21 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor, Role &rol
   return {};
 }
 
-static Results lowerCommit(ThreadCommitOp, ThreadCommitOpAdaptor, Role &role, IntBuilder &b) {
+static Results lowerCommit(ThreadCommitOp, ThreadCommitOpAdaptor, Role &role,
+                           IntBuilder &b) {
   if (role.kernel.chip.hasAsyncCopy)
     NVVM::CpAsyncCommitGroupOp::create(b);
   return {};
 }
 
-static Results lowerSync(RoleSyncOp op, RoleSyncOpAdaptor, Role &role, IntBuilder &b) {
+static Results lowerSync(RoleSyncOp op, RoleSyncOpAdaptor, Role &role,
+                         IntBuilder &b) {
   if (op.getPending() && role.kernel.chip.hasAsyncCopy)
     NVVM::CpAsyncWaitGroupOp::create(b, uint32_t(*op.getPending()));
   Value number = b.i32(role.barrierNumber);
   NVVM::BarrierOp::create(b, TypeRange(), number, b.i32(role.getThreads()),
-                          /*reductionOp=*/nullptr, /*reductionPredicate=*/Value());
+                          /*reductionOp=*/nullptr,
+                          /*reductionPredicate=*/Value());
   return {};
 }
 

@@ -14,7 +14,8 @@ struct Position {
 };
 
 /// The offset of `byte` of `line` in a panel whose lines are `width` bytes.
-mlir::Value swizzle(IntBuilder &b, int64_t width, mlir::Value line, mlir::Value byte);
+mlir::Value swizzle(IntBuilder &b, int64_t width, mlir::Value line,
+                    mlir::Value byte);
 
 /// A tile in shared memory that threads address themselves.
 struct SharedTile {
@@ -33,7 +34,8 @@ mlir::Value getElementAddress(IntBuilder &b, Role &role, mlir::Value array,
                               mlir::ValueRange indices);
 
 /// Whether `indices` are within `shape`.
-mlir::Value isInside(IntBuilder &b, mlir::ValueRange indices, llvm::ArrayRef<int64_t> shape);
+mlir::Value isInside(IntBuilder &b, mlir::ValueRange indices,
+                     llvm::ArrayRef<int64_t> shape);
 
 } // namespace heddle
 

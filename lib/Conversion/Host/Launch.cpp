@@ -115,8 +115,9 @@ void heddle::buildHostLaunch(RuntimeCalls &runtime, LaunchOp launch,
   std::optional<gpu::KernelDim3> cluster;
   if (launch.getClusterSize() > 1)
     cluster = {clusterSize, one, one};
-  Value sharedBytes =
-      arith::ConstantIntOp::create(b, launch.getStaticShared() ? 0 : launch.getSharedBytesAttr().getInt(), 32);
+  Value sharedBytes = arith::ConstantIntOp::create(
+      b, launch.getStaticShared() ? 0 : launch.getSharedBytesAttr().getInt(),
+      32);
   if (launch.getPersistent())
     runtime.call(b, "heddleSetLaunchFlags", getI64(b, kLaunchPersistent));
   gpu::LaunchFuncOp::create(b, kernel, gpu::KernelDim3{blocks, one, one}, block,

@@ -60,8 +60,9 @@ static llvm::Error checkTypes(linalg::MatmulOp matmul, const Chip &chip) {
   Type b = getElementTypeOrSelf(matmul->getOperand(1));
   Type c = getElementTypeOrSelf(matmul->getOperand(2));
   if (a != b || !(a.isF16() || a.isBF16() || a.isF32()))
-    return makeError("the factors are {0} and {1}, not both f16, both bf16 or both f32",
-                     a, b);
+    return makeError(
+        "the factors are {0} and {1}, not both f16, both bf16 or both f32", a,
+        b);
   if (!getBestFamily(chip, getElementBytes(a)))
     return makeError("Heddle has no instruction for {0} on {1}", a, chip.name);
   if (!c.isF32())

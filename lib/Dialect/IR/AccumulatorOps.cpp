@@ -21,7 +21,8 @@ LogicalResult MmaOp::verify() {
 
   FamilyTraits traits = result.getTraits();
   if (lhs.getElementBytes() != traits.operandBytes)
-    return emitOpError() << "cannot multiply " << lhs.getElementType() << " with " << traits.name;
+    return emitOpError() << "cannot multiply " << lhs.getElementType()
+                         << " with " << traits.name;
   int64_t depth = traits.depthStep;
   if (lhs.getColumns() % depth != 0)
     return emitOpError() << "expected K to be a multiple of " << depth
@@ -47,7 +48,8 @@ LogicalResult StoreOp::verify() {
   if (!llvm::all_equal(getAccumulators().getTypes()))
     return emitOpError("expected accumulators of one type");
   for (Value accumulator : getAccumulators())
-    if (auto mma = accumulator.getDefiningOp<MmaOp>(); mma && mma.getType().getFamily() == MmaFamily::Wgmma)
+    if (auto mma = accumulator.getDefiningOp<MmaOp>();
+        mma && mma.getType().getFamily() == MmaFamily::Wgmma)
       return emitOpError("reads an accumulator that is still in flight; pass "
                          "it through 'heddle.mma_wait'");
 

@@ -88,8 +88,8 @@ SchedulePins ScheduleAttr::getPins() const {
   if (ArrayRef<int64_t> tile = getTile(); !tile.empty())
     pins.tile = TileShape{tile[0], tile[1], tile[2]};
   if (getFamily())
- pins.family = static_cast<Family>(*getFamily());
- pins.stages = getStages();
+    pins.family = static_cast<Family>(*getFamily());
+  pins.stages = getStages();
   pins.consumers = toGrid(getConsumers());
   pins.cluster = toGrid(getCluster());
   pins.minBlocks = getMinBlocks();
@@ -106,7 +106,7 @@ std::optional<Schedule> ScheduleAttr::getCompleteSchedule() const {
     return std::nullopt;
   Schedule schedule;
   schedule.family = pins.family.value_or(Family::Wgmma);
- schedule.tile = *pins.tile;
+  schedule.tile = *pins.tile;
   schedule.stages = *pins.stages;
   schedule.consumers = *pins.consumers;
   schedule.cluster = *pins.cluster;

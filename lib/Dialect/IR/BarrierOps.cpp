@@ -33,5 +33,6 @@ LogicalResult BulkLoadOp::verifySymbolUses(SymbolTableCollection &symbols) {
 }
 
 LogicalResult ThreadLoadOp::verify() {
-  return verifyLoad(*this, getSource().getType(), getIndices(), getTile().getType());
+  return verifyLoad(*this, getSource().getType(), getIndices(),
+                    getTile().getType());
 }

@@ -53,7 +53,8 @@ GemmProblem GemmOp::getProblem() {
   problem.k = lhs.getDimSize(1);
   problem.operandBytes = getElementBytes(lhs);
   problem.rhsIsKContiguous = llvm::all_of(getRhs().getTypes(), [](Type type) {
-    return llvm::cantFail(getCopyableMajor(cast<MemRefType>(type))) == Major::Column;
+    return llvm::cantFail(getCopyableMajor(cast<MemRefType>(type))) ==
+           Major::Column;
   });
   problem.products = static_cast<int64_t>(getRhs().size());
   for (Type type : getInputs().getTypes())

@@ -24,9 +24,11 @@ static LogicalResult verifyChannelUsers(ChannelOp channel) {
            << users.producers.size();
   if (users.consumers.empty())
     return channel.emitOpError("has no role that waits for its slots");
-  if (users.feedsItself() && (users.consumers != users.producers || !users.multicastAxes.empty()))
-    return channel.emitOpError("is filled by a role that works on accumulators, which "
-                               "can feed only itself; give the copies a role of their own");
+  if (users.feedsItself() &&
+      (users.consumers != users.producers || !users.multicastAxes.empty()))
+    return channel.emitOpError(
+        "is filled by a role that works on accumulators, which "
+        "can feed only itself; give the copies a role of their own");
   return success();
 }
 
@@ -40,8 +42,10 @@ LogicalResult LaunchOp::verifyRegions() {
   }
   WalkResult foreign = walk([](CommitOp commit) -> WalkResult {
     ChannelOp channel = getChannel(commit.getSlot());
-    if (channel && !getChannelUsers(channel).producers.contains(commit->getParentOfType<RoleOp>()))
-      return commit.emitOpError("commits a slot that its role has not acquired");
+    if (channel && !getChannelUsers(channel).producers.contains(
+                       commit->getParentOfType<RoleOp>()))
+      return commit.emitOpError(
+          "commits a slot that its role has not acquired");
     return WalkResult::advance();
   });
   if (foreign.wasInterrupted())
@@ -75,9 +79,11 @@ bool RoleOp::isCollective() { return findOpWith<Collective>(*this); }
 static LogicalResult verifyAccumulatorGrid(RoleOp role, Operation *op) {
   for (Type type : op->getResultTypes()) {
     auto accumulator = dyn_cast<AccumulatorType>(type);
-    if (accumulator &&
-        accumulator.getGridRows() * accumulator.getGridColumns() * accumulator.getTraits().warpsPerConsumer !=
-            int64_t(role.getWarpgroups()) * getTraits(Family::Wgmma).warpsPerConsumer)
+    if (accumulator && accumulator.getGridRows() *
+                               accumulator.getGridColumns() *
+                               accumulator.getTraits().warpsPerConsumer !=
+                           int64_t(role.getWarpgroups()) *
+                               getTraits(Family::Wgmma).warpsPerConsumer)
       return op->emitOpError()
              << "expected an accumulator divided among the role's "
              << role.getWarpgroups() << " warpgroup(s), found " << type;

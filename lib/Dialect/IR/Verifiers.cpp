@@ -104,6 +104,6 @@ LogicalResult heddle::verifyFactorTypes(Operation *op, Type lhs, Type rhs) {
   if (lhs == rhs && (lhs.isF16() || lhs.isBF16() || lhs.isF32()))
     return success();
   return op->emitOpError()
-         << "expected factors that are both f16, both bf16 or both f32, found " << lhs
-         << " and " << rhs;
+         << "expected factors that are both f16, both bf16 or both f32, found "
+         << lhs << " and " << rhs;
 }

@@ -67,7 +67,7 @@ Value Ring::takeSlot(IntBuilder &b, Cursor cursor, FlatSymbolRefAttr barriers) {
   Value stage = memref::LoadOp::create(b, cursor.stage);
   Value phase = memref::LoadOp::create(b, cursor.phase);
   if (barriers)
- BarrierWaitOp::create(b, barriers, stage, phase);
+    BarrierWaitOp::create(b, barriers, stage, phase);
   Value next = b.add(stage, 1);
   Value wraps = b.equal(next, int64_t(channel.getStages()));
   memref::StoreOp::create(b, b.select(wraps, 0, next), cursor.stage);
@@ -96,7 +96,8 @@ static Cursor createCursor(RoleOp role, int64_t firstPhase) {
 
 static bool mayFollowRelease(AcquireOp acquire) {
   for (Operation *op = acquire->getPrevNode(); op; op = op->getPrevNode()) {
-    if (auto wait = dyn_cast<WaitOp>(op); wait && wait.getChannel() == acquire.getChannel())
+    if (auto wait = dyn_cast<WaitOp>(op);
+        wait && wait.getChannel() == acquire.getChannel())
       return false;
     if (isa<ReleaseOp>(op) || op->getNumRegions() > 0)
       return true;
@@ -167,24 +168,25 @@ static Value lower(CopyOp op, CopyOpAdaptor adaptor, Ring &ring,
   if (ring.feedsItself)
     ThreadLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile);
   else
-    BulkLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile, ring.full,
-                       adaptor.getSlot(), op.getMulticastAttr());
+    BulkLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile,
+                       ring.full, adaptor.getSlot(), op.getMulticastAttr());
   return {};
 }
 
 static Value lower(CommitOp, CommitOpAdaptor adaptor, Ring &ring,
                    IntBuilder &b) {
   if (ring.feedsItself)
- ThreadCommitOp::create(b);
- else
- BarrierArriveOp::create(b, ring.full.getValue(), adaptor.getSlot());
+    ThreadCommitOp::create(b);
+  else
+    BarrierArriveOp::create(b, ring.full.getValue(), adaptor.getSlot());
   return {};
 }
 
 static Value lower(WaitOp op, WaitOpAdaptor, Ring &ring, IntBuilder &b) {
   if (ring.feedsItself)
- RoleSyncOp::create(b, b.getI64IntegerAttr(int64_t(op.getAhead().value_or(0))));
- return ring.takeSlot(b, ring.consumers.at(op->getParentOfType<RoleOp>()),
+    RoleSyncOp::create(b,
+                       b.getI64IntegerAttr(int64_t(op.getAhead().value_or(0))));
+  return ring.takeSlot(b, ring.consumers.at(op->getParentOfType<RoleOp>()),
                        ring.full);
 }
 
@@ -196,8 +198,8 @@ static Value lower(ViewOp op, ViewOpAdaptor adaptor, Ring &ring,
 static Value lower(ReleaseOp, ReleaseOpAdaptor adaptor, Ring &ring,
                    IntBuilder &b) {
   if (!ring.feedsItself)
-BarrierArriveOp::create(b, ring.empty.getValue(), adaptor.getSlot(),
-                          ring.multicastAxes);
+    BarrierArriveOp::create(b, ring.empty.getValue(), adaptor.getSlot(),
+                            ring.multicastAxes);
   return {};
 }
 

@@ -17,8 +17,9 @@ using namespace mlir;
 /// The registers per thread that `value` takes if it is an accumulator.
 static int64_t getAccumulatorRegisters(const Chip &chip, Value value) {
   auto type = dyn_cast<AccumulatorType>(value.getType());
-  return type
-             ? type.getPartRows() * type.getPartColumns() / (type.getTraits().warpsPerConsumer * chip.warpSize) : 0;
+  return type ? type.getPartRows() * type.getPartColumns() /
+                    (type.getTraits().warpsPerConsumer * chip.warpSize)
+              : 0;
 }
 
 /// The most accumulator registers that are live after any op of `block`, while
@@ -55,7 +56,8 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
     role.walk([&](MmaOp mma) {
       AccumulatorType type = mma.getType();
       family = static_cast<Family>(type.getFamily());
-      part = {std::max(part.m, type.getPartRows()), std::max(part.n, type.getPartColumns())};
+      part = {std::max(part.m, type.getPartRows()),
+              std::max(part.n, type.getPartColumns())};
     });
     role.walk([&](StoreOp store) {
       inputs =
@@ -65,22 +67,24 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
     int64_t peak =
         getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);
     // Without an MMA, the sums are constants that need no register.
-    demand = getConsumerDemand(chip, family, warpgroups, part, part.size() ? peak : 0, inputs);
+    demand = getConsumerDemand(chip, family, warpgroups, part,
+                               part.size() ? peak : 0, inputs);
   }
   demand.pinned = role.getRegisters();
   return demand;
 }
 
-static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip, bool spillReady, bool explain) {
+static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
+                                     bool spillReady, bool explain) {
   SmallVector<RoleOp> roles(launch.getOps<RoleOp>());
   SmallVector<RegisterDemand> demands = llvm::map_to_vector(
       roles, [&](RoleOp role) { return getDemand(chip, role); });
   auto minBlocks = static_cast<int64_t>(launch.getMinBlocks());
   if (spillReady || roles.size() == 1 || !chip.hasRegisterReallocation)
     launch.setFixedRegisters(true);
-  llvm::Expected<RegisterPlan> plan = launch.getFixedRegisters()
-                                          ? planFixedRegisters(chip, demands, minBlocks)
-                                          : planRegisters(chip, demands, minBlocks);
+  llvm::Expected<RegisterPlan> plan =
+      launch.getFixedRegisters() ? planFixedRegisters(chip, demands, minBlocks)
+                                 : planRegisters(chip, demands, minBlocks);
   if (!plan)
     return emitError(launch.getLoc(), toString(plan.takeError()));
   for (auto [role, count] : llvm::zip_equal(roles, plan->counts))
@@ -99,12 +103,16 @@ static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip, bool spi
 }
 
 static int64_t getStoringWarps(const Chip &chip, RoleOp role) {
-  bool stores = role.walk([](StoreOp store) { return store.isStaged() ? WalkResult::interrupt() : WalkResult::advance(); })
+  bool stores = role.walk([](StoreOp store) {
+                      return store.isStaged() ? WalkResult::interrupt()
+                                              : WalkResult::advance();
+                    })
                     .wasInterrupted();
   return stores ? int64_t(role.getWarpgroups()) * chip.warpsPerWarpgroup : 0;
 }
 
-static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip, bool spillReady, bool explain) {
+static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
+                                        bool spillReady, bool explain) {
   // Once channels are lowered, their offsets are part of the code.
   if (launch.getSharedBytes() && launch.getOps<ChannelOp>().empty())
     return success();
@@ -113,7 +121,8 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip, bool 
                               "out already, with no channels left");
   SmallVector<RingDemand> rings;
   for (ChannelOp channel : launch.getOps<ChannelOp>())
-    rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes(), !getChannelUsers(channel).feedsItself()});
+    rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes(),
+                     !getChannelUsers(channel).feedsItself()});
   int64_t storingWarps = 0;
   for (RoleOp role : launch.getOps<RoleOp>())
     storingWarps += getStoringWarps(chip, role);
@@ -139,7 +148,8 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip, bool 
   llvm::Error tooLarge = checkStaticSharedMemory(chip, plan->totalBytes);
   if (tooLarge && spillReady)
     return emitError(launch.getLoc(), toString(std::move(tooLarge)));
-  launch.setStaticShared(!llvm::errorToBool(std::move(tooLarge)) && launch.getFixedRegisters());
+  launch.setStaticShared(!llvm::errorToBool(std::move(tooLarge)) &&
+                         launch.getFixedRegisters());
 
   if (explain)
     emitRemark(launch.getLoc())

@@ -14,29 +14,38 @@ using namespace heddle;
 using namespace mlir;
 
 llvm::Expected<Selection> heddle::selectSchedule(GemmOp gemm, const Chip &chip,
-                                                 const SchedulePins &defaults, bool spillReady) {
+                                                 const SchedulePins &defaults,
+                                                 bool spillReady) {
   GemmProblem problem = gemm.getProblem();
   problem.needsSpillPragma = spillReady;
   ScheduleAttr own = gemm.getScheduleAttr();
-  return selectSchedule(chip, problem, own ? own.getPins().orElse(defaults) : defaults);
+  return selectSchedule(chip, problem,
+                        own ? own.getPins().orElse(defaults) : defaults);
 }
 
 static void explainSelection(GemmOp gemm, const Selection &selection) {
   const Candidate &choice = selection.ranked.front();
-  InFlightDiagnostic remark = emitRemark(gemm.getLoc(), "schedule: ") << gemm.getScheduleAttr();
+  InFlightDiagnostic remark = emitRemark(gemm.getLoc(), "schedule: ")
+                              << gemm.getScheduleAttr();
   remark.attachNote() << "estimated: " << choice.footprint.neededRegisters
                       << " registers in a consumer, "
-                      << (choice.footprint.registers.spills ? "spills, " : "no spills, ")
-                      << choice.footprint.sharedMemory.totalBytes << " bytes of shared memory, "
-                      << choice.schedule.minBlocks << " block(s) per SM, " << choice.waves.count
-                      << " wave(s)";
+                      << (choice.footprint.registers.spills ? "spills, "
+                                                            : "no spills, ")
+                      << choice.footprint.sharedMemory.totalBytes
+                      << " bytes of shared memory, "
+                      << choice.schedule.minBlocks << " block(s) per SM, "
+                      << choice.waves.count << " wave(s)";
   for (const Candidate &other : selection.getRunnersUp())
-    remark.attachNote() << llvm::formatv("runner-up, {0:P1} slower: ", other.cycles / std::max(choice.cycles, 1.0) - 1).str()
+    remark.attachNote() << llvm::formatv(
+                               "runner-up, {0:P1} slower: ",
+                               other.cycles / std::max(choice.cycles, 1.0) - 1)
+                               .str()
                         << ScheduleAttr::get(gemm.getContext(), other.schedule);
   for (const Dropped &dropped : selection.dropped)
     remark.attachNote() << "dropped " << dropped.count << " like "
-                        << ScheduleAttr::get(gemm.getContext(), dropped.schedule) << ": "
-                        << dropped.reason;
+                        << ScheduleAttr::get(gemm.getContext(),
+                                             dropped.schedule)
+                        << ": " << dropped.reason;
 }
 
 namespace {
@@ -45,15 +54,18 @@ struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
 
   LogicalResult select(GemmOp gemm, const Chip &target,
                        const SchedulePins &defaults) {
-    llvm::Expected<Selection> selection = selectSchedule(gemm, target, defaults, spillReady);
+    llvm::Expected<Selection> selection =
+        selectSchedule(gemm, target, defaults, spillReady);
     if (!selection)
-      return emitError(gemm.getLoc()) << "illegal schedule: " << toString(selection.takeError());
+      return emitError(gemm.getLoc())
+             << "illegal schedule: " << toString(selection.takeError());
     const Candidate &choice = selection->ranked.front();
     gemm.setScheduleAttr(ScheduleAttr::get(&getContext(), choice.schedule));
     if (choice.footprint.registers.spills)
-      emitWarning(gemm.getLoc()) << "this schedule is expected to spill: a thread needs about "
-                                 << choice.footprint.neededRegisters << " registers, and gets "
-                                 << choice.footprint.registers.counts.back();
+      emitWarning(gemm.getLoc())
+          << "this schedule is expected to spill: a thread needs about "
+          << choice.footprint.neededRegisters << " registers, and gets "
+          << choice.footprint.registers.counts.back();
     if (explain)
       explainSelection(gemm, *selection);
     return success();

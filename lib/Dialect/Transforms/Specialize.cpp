@@ -33,7 +33,8 @@ public:
   Specializer(GemmOp gemm, const Schedule &schedule)
       : b(gemm.getLoc(), gemm), gemm(gemm), problem(gemm.getProblem()),
         schedule(schedule), tiles(getClusterTiles(problem, schedule)),
-        steps(llvm::divideCeilSigned(problem.k, schedule.tile.k)), traits(getTraits(schedule.family)) {}
+        steps(llvm::divideCeilSigned(problem.k, schedule.tile.k)),
+        traits(getTraits(schedule.family)) {}
 
   LaunchOp build();
 
@@ -50,13 +51,15 @@ private:
   SmallVector<Value> multiply(Value slot, ValueRange addends);
   SmallVector<Value> waitForMma(ValueRange accumulators, int64_t pending);
   SmallVector<Value> buildSums();
-  SmallVector<Value> buildSelfFedSums(ValueRange factors, Value row, Value column);
+  SmallVector<Value> buildSelfFedSums(ValueRange factors, Value row,
+                                      Value column);
   void buildConsumer();
 
   AccumulatorType getAccumulatorType() {
-    return AccumulatorType::get(
-        b.getContext(), schedule.tile.m, schedule.tile.n, b.getF32Type(),
-        static_cast<MmaFamily>(schedule.family), schedule.consumers.m, schedule.consumers.n);
+    return AccumulatorType::get(b.getContext(), schedule.tile.m,
+                                schedule.tile.n, b.getF32Type(),
+                                static_cast<MmaFamily>(schedule.family),
+                                schedule.consumers.m, schedule.consumers.n);
   }
 
   IntBuilder b;
@@ -85,9 +88,11 @@ TileType Specializer::getTileType(Value matrix, int64_t rows, int64_t columns,
 void Specializer::buildChannel() {
   const TileShape &tile = schedule.tile;
   // Threads can start anywhere in a panel, and wgmma cannot.
-  Grid part = traits.hasProducer ? Grid{kWgmmaRows, tile.n / schedule.consumers.n}
-                                 : Grid{tile.m, tile.n};
-  SmallVector<Type> types{getTileType(gemm.getLhs(), tile.m, tile.k, part.m, tile.k)};
+  Grid part = traits.hasProducer
+                  ? Grid{kWgmmaRows, tile.n / schedule.consumers.n}
+                  : Grid{tile.m, tile.n};
+  SmallVector<Type> types{
+      getTileType(gemm.getLhs(), tile.m, tile.k, part.m, tile.k)};
   for (Value rhs : gemm.getRhs())
     types.push_back(getTileType(rhs, tile.k, tile.n, tile.k, part.n));
   ring = ChannelOp::create(b, "ring", schedule.stages,
@@ -143,15 +148,18 @@ SmallVector<Value> Specializer::getFactors() {
   return factors;
 }
 
-void Specializer::fillSlot(ValueRange factors, Value row, Value column, Value k) {
+void Specializer::fillSlot(ValueRange factors, Value row, Value column,
+                           Value k) {
   auto along = [&](int64_t axis) {
-    return launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis) : nullptr;
+    return launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis)
+                                              : nullptr;
   };
   Value slot = AcquireOp::create(b, ring.getSymName());
   // Blocks side by side need the same rows, and stacked ones the same columns.
   CopyOp::create(b, factors.front(), ValueRange{row, k}, slot, 0, along(1));
   for (size_t index = 1; index < factors.size(); ++index)
-    CopyOp::create(b, factors[index], ValueRange{k, column}, slot, index, along(0));
+    CopyOp::create(b, factors[index], ValueRange{k, column}, slot, index,
+                   along(0));
   CommitOp::create(b, slot);
 }
 
@@ -225,12 +233,15 @@ SmallVector<Value> Specializer::buildSums() {
 }
 
 /// The K loop of consumers that load their own tiles. They stay one slot short
-/// of a full ring ahead. Loads past the end read nothing, so no step is special.
-SmallVector<Value> Specializer::buildSelfFedSums(ValueRange factors, Value row, Value column) {
+/// of a full ring ahead. Loads past the end read nothing, so no step is
+/// special.
+SmallVector<Value> Specializer::buildSelfFedSums(ValueRange factors, Value row,
+                                                 Value column) {
   int64_t lead = schedule.stages - 1;
   for (int64_t step = 0; step < lead; ++step)
     fillSlot(factors, row, column, b.i32(step * schedule.tile.k));
-  SmallVector<Value> zeros(problem.products, ZeroOp::create(b, getAccumulatorType()));
+  SmallVector<Value> zeros(problem.products,
+                           ZeroOp::create(b, getAccumulatorType()));
   Value first = b.i32(lead * schedule.tile.k);
   Value end = b.i32((lead + steps) * schedule.tile.k);
   auto loop = scf::ForOp::create(b, first, end, b.i32(schedule.tile.k), zeros);
@@ -240,11 +251,15 @@ SmallVector<Value> Specializer::buildSelfFedSums(ValueRange factors, Value row, 
   // After the wait, one barrier serves both it and the acquire.
   if (lead == 0)
     fillSlot(factors, row, column, loop.getInductionVar());
-  Value slot = WaitOp::create(b, ring.getSymName(),
-                              lead > 1 ? b.getI64IntegerAttr(lead - 1) : nullptr);
-  if (lead > 0)
+  Value slot = WaitOp::create(
+      b, ring.getSymName(), lead > 1 ? b.getI64IntegerAttr(lead - 1) : nullptr);
+  if (lead == 1)
     fillSlot(factors, row, column, loop.getInductionVar());
   SmallVector<Value> sums = multiply(slot, loop.getRegionIterArgs());
+  // If the ring can spare a step, the loads issue behind the products and do
+  // not hold them up.
+  if (lead > 1)
+    fillSlot(factors, row, column, loop.getInductionVar());
   ReleaseOp::create(b, slot);
   scf::YieldOp::create(b, sums);
   return loop.getResults();
@@ -259,12 +274,16 @@ void Specializer::buildConsumer() {
   if (feedsItself)
     captures.append(getFactors());
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
-  Block &body = beginRole("compute", warps / getTraits(Family::Wgmma).warpsPerConsumer, captures,
-                          schedule.consumerRegisters);
+  Block &body =
+      beginRole("compute", warps / getTraits(Family::Wgmma).warpsPerConsumer,
+                captures, schedule.consumerRegisters);
   ValueRange arguments = body.getArguments();
   forEachTile([&](Value row, Value column) {
     auto store = StoreOp::create(
-        b, feedsItself ? buildSelfFedSums(arguments.drop_front(arrays), row, column) : buildSums(),
+        b,
+        feedsItself
+            ? buildSelfFedSums(arguments.drop_front(arrays), row, column)
+            : buildSums(),
         ValueRange{row, column}, arguments.take_front(inputs),
         arguments.slice(inputs, arrays - inputs));
     store.getEpilogue().takeBody(gemm.getEpilogue());

@@ -2,10 +2,10 @@
 // RUN:   | FileCheck %s --implicit-check-not=heddle.gemm
 
 // CHECK-COUNT-3: linalg.matmul
-func.func @types(%f: memref<8x8xf32>, %h: memref<8x8xf16>, %b: memref<8x8xbf16>,
+func.func @types(%f: memref<8x8xf64>, %h: memref<8x8xf16>, %b: memref<8x8xbf16>,
                  %c: memref<8x8xf32>, %d: memref<8x8xf16>) {
-  // expected-remark @+1 {{'linalg.matmul' is not taken: the factors are f32 and f32, not both f16 or both bf16}}
-  linalg.matmul ins(%f, %f : memref<8x8xf32>, memref<8x8xf32>) outs(%c : memref<8x8xf32>)
+  // expected-remark @+1 {{'linalg.matmul' is not taken: the factors are f64 and f64, not both f16, both bf16 or both f32}}
+  linalg.matmul ins(%f, %f : memref<8x8xf64>, memref<8x8xf64>) outs(%c : memref<8x8xf32>)
   // expected-remark @+1 {{the factors are f16 and bf16}}
   linalg.matmul ins(%h, %b : memref<8x8xf16>, memref<8x8xbf16>) outs(%c : memref<8x8xf32>)
   // expected-remark @+1 {{it accumulates in f16, not in f32}}

@@ -11,7 +11,8 @@ namespace heddle {
 
 /// What `heddle-select-schedule` chooses from for `gemm`.
 llvm::Expected<Selection> selectSchedule(GemmOp gemm, const Chip &chip,
-                                         const SchedulePins &defaults, bool spillReady);
+                                         const SchedulePins &defaults,
+                                         bool spillReady);
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

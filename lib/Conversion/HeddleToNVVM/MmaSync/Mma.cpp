@@ -11,9 +11,10 @@ using namespace mlir;
 constexpr int64_t kSquare = 16;
 
 /// Loads the square at `outer` rows or columns past `origin`, and depth `k`, as
-/// four 8x8 blocks. Those of the lhs go down first, and those of the rhs along K.
-static SmallVector<Value> loadSquare(IntBuilder &b, const Product &product, bool isLhs,
-                                     int64_t outer, int64_t k) {
+/// four 8x8 blocks. Those of the lhs go down first, and those of the rhs along
+/// K.
+static SmallVector<Value> loadSquare(IntBuilder &b, const Product &product,
+                                     bool isLhs, int64_t outer, int64_t k) {
   const SharedTile &tile = isLhs ? product.lhs : product.rhs;
   Value origin = isLhs ? product.origin.row : product.origin.column;
   bool kContiguous = (tile.type.getMajor() == Major::Row) == isLhs;
@@ -25,41 +26,50 @@ static SmallVector<Value> loadSquare(IntBuilder &b, const Product &product, bool
   Value along = isLhs ? third : second;
   Value line = b.add(b.rem(product.lane, 8), kContiguous ? across : along);
   Value element = kContiguous ? b.add(along, k) : b.add(across, outer);
-  Value address = tile.getAddress(b, line, kContiguous ? outer : k, b.mul(element, bytes));
+  Value address =
+      tile.getAddress(b, line, kContiguous ? outer : k, b.mul(element, bytes));
 
   Value blocks = NVVM::LdMatrixOp::create(
-      b, LLVM::LLVMStructType::getLiteral(b.getContext(), SmallVector<Type>(4, b.getI32Type())),
+      b,
+      LLVM::LLVMStructType::getLiteral(b.getContext(),
+                                       SmallVector<Type>(4, b.getI32Type())),
       address, 4, kContiguous ? NVVM::MMALayout::row : NVVM::MMALayout::col,
-      NVVM::LdStMatrixShapeAttr::get(b.getContext(), 8, 8), NVVM::LdStMatrixEltType::B16);
+      NVVM::LdStMatrixShapeAttr::get(b.getContext(), 8, 8),
+      NVVM::LdStMatrixEltType::B16);
   SmallVector<Value> registers;
   for (int64_t i = 0; i < 4; ++i) {
     Value block = LLVM::ExtractValueOp::create(b, blocks, i);
     if (tile.type.getElementType().isF16())
-      block = LLVM::BitcastOp::create(b, VectorType::get(2, b.getF16Type()), block);
+      block =
+          LLVM::BitcastOp::create(b, VectorType::get(2, b.getF16Type()), block);
     registers.push_back(block);
   }
   return registers;
 }
 
 void heddle::buildMmaSync(IntBuilder &b, const Product &product, Sums &sums) {
-  NVVM::MMATypes factor =
-      product.lhs.type.getElementType().isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;
-  Type resultType =
-      LLVM::LLVMStructType::getLiteral(b.getContext(), SmallVector<Type>(4, b.getF32Type()));
+  NVVM::MMATypes factor = product.lhs.type.getElementType().isF16()
+                              ? NVVM::MMATypes::f16
+                              : NVVM::MMATypes::bf16;
+  Type resultType = LLVM::LLVMStructType::getLiteral(
+      b.getContext(), SmallVector<Type>(4, b.getF32Type()));
   for (int64_t k = 0; k < product.lhs.type.getColumns(); k += kSquare) {
     SmallVector<SmallVector<Value>> lhs;
     for (int64_t row = 0; row < product.type.getPartRows(); row += kSquare)
       lhs.push_back(loadSquare(b, product, /*isLhs=*/true, row, k));
     SmallVector<Value> rhs;
-    for (int64_t column = 0; column < product.type.getPartColumns(); column += kSquare)
+    for (int64_t column = 0; column < product.type.getPartColumns();
+         column += kSquare)
       rhs.append(loadSquare(b, product, /*isLhs=*/false, column, k));
 
     for (size_t eight = 0; eight < rhs.size() / 2; ++eight)
       for (auto [rows, registers] : llvm::zip_equal(lhs, sums)) {
-        MutableArrayRef<Value> four = MutableArrayRef(registers).slice(4 * eight, 4);
+        MutableArrayRef<Value> four =
+            MutableArrayRef(registers).slice(4 * eight, 4);
         Value result = NVVM::MmaOp::create(
-            b, resultType, rows, ArrayRef(rhs).slice(2 * eight, 2), ArrayRef<Value>(four),
-            ArrayRef<int64_t>{kSquare, 8, kSquare}, /*b1Op=*/std::nullopt,
+            b, resultType, rows, ArrayRef(rhs).slice(2 * eight, 2),
+            ArrayRef<Value>(four), ArrayRef<int64_t>{kSquare, 8, kSquare},
+            /*b1Op=*/std::nullopt,
             /*intOverflow=*/std::nullopt, std::array{factor, factor},
             std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
         for (auto [i, sum] : llvm::enumerate(four))

@@ -111,8 +111,10 @@ Value heddle::buildWgmma(IntBuilder &b, const Product &product, Value addend) {
   AccumulatorType type = product.type;
   TileType lhs = product.lhs.type;
   TileType rhs = product.rhs.type;
-  Descriptors lhsAt(b, product.lhs.kernel, lhs, lhs.getMajor() == Major::Row, product.lhs.offset, product.origin.row);
-  Descriptors rhsAt(b, product.rhs.kernel, rhs, rhs.getMajor() == Major::Column, product.rhs.offset, product.origin.column);
+  Descriptors lhsAt(b, product.lhs.kernel, lhs, lhs.getMajor() == Major::Row,
+                    product.lhs.offset, product.origin.row);
+  Descriptors rhsAt(b, product.rhs.kernel, rhs, rhs.getMajor() == Major::Column,
+                    product.rhs.offset, product.origin.column);
   int64_t depth = kWgmmaDepthBytes / lhs.getElementBytes();
   auto shape = NVVM::MMAShapeAttr::get(b.getContext(), kWgmmaRows,
                                        int(type.getPartColumns()), int(depth));
@@ -132,7 +134,7 @@ Value heddle::buildWgmma(IntBuilder &b, const Product &product, Value addend) {
           b, sums.getType(), sums, lhsDescriptor, rhsAt.at(0, k), shape, factor,
           factor, NVVM::WGMMATypes::f32,
           addend || k > 0 ? NVVM::WGMMAScaleOut::one
-                                  : NVVM::WGMMAScaleOut::zero,
+                          : NVVM::WGMMAScaleOut::zero,
           NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one, getLayout(lhs),
           getLayout(rhs), /*satfinite=*/nullptr);
       fragments = LLVM::InsertValueOp::create(b, fragments, sums, slab);

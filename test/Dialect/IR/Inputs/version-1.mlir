@@ -209,5 +209,158 @@ module {
     }
     return
   }
+  func.func @gemm(%arg0: tensor<4096x4096xf32>, %arg1: tensor<4096x4096xf32>) -> tensor<4096x4096xf32> {
+    %0 = bufferization.to_buffer %arg0 read_only {read = 0 : i64} : tensor<4096x4096xf32> to memref<4096x4096xf32>
+    %1 = bufferization.to_buffer %arg1 read_only {read = 1 : i64} : tensor<4096x4096xf32> to memref<4096x4096xf32>
+    %memref = gpu.alloc  () : memref<4096x4096xf32>
+    %c1024 = arith.constant 1024 : index
+    heddle.launch "gemm_kernel" clusters(%c1024) min_blocks(2) shared_bytes(49152) fixed_registers static_shared {
+      heddle.channel @ring stages(3) [!heddle.tile<128x16xf32, row_major, swizzle = 64>, !heddle.tile<16x128xf32, row_major, swizzle = 128>] placement(#heddle.placement<barriers = 0, slots = 0>)
+      heddle.role @compute warpgroups(2) registers(128) captures(%memref, %0, %1 : memref<4096x4096xf32>, memref<4096x4096xf32>, memref<4096x4096xf32>) {
+      ^bb0(%arg2: memref<4096x4096xf32>, %arg3: memref<4096x4096xf32>, %arg4: memref<4096x4096xf32>):
+        %3 = heddle.cluster_id
+        %c512_i32 = arith.constant 512 : i32
+        %4 = arith.divui %3, %c512_i32 : i32
+        %c16_i32 = arith.constant 16 : i32
+        %5 = arith.muli %4, %c16_i32 : i32
+        %6 = arith.remui %3, %c512_i32 : i32
+        %7 = arith.remui %6, %c16_i32 : i32
+        %8 = arith.addi %5, %7 : i32
+        %9 = arith.divui %6, %c16_i32 : i32
+        %c128_i32 = arith.constant 128 : i32
+        %10 = arith.muli %8, %c128_i32 : i32
+        %11 = arith.muli %9, %c128_i32 : i32
+        %c0_i32 = arith.constant 0 : i32
+        %12 = heddle.acquire @ring
+        heddle.copy %arg3[%10, %c0_i32] into %12[0] : memref<4096x4096xf32>, !heddle.slot<@ring>
+        heddle.copy %arg4[%c0_i32, %11] into %12[1] : memref<4096x4096xf32>, !heddle.slot<@ring>
+        heddle.commit %12 : !heddle.slot<@ring>
+        %13 = heddle.acquire @ring
+        heddle.copy %arg3[%10, %c16_i32] into %13[0] : memref<4096x4096xf32>, !heddle.slot<@ring>
+        heddle.copy %arg4[%c16_i32, %11] into %13[1] : memref<4096x4096xf32>, !heddle.slot<@ring>
+        heddle.commit %13 : !heddle.slot<@ring>
+        %14 = heddle.zero : !heddle.acc<128x128xf32, fma, 4x2>
+        %c32_i32 = arith.constant 32 : i32
+        %c4128_i32 = arith.constant 4128 : i32
+        %15 = scf.for %arg5 = %c32_i32 to %c4128_i32 step %c16_i32 iter_args(%arg6 = %14) -> (!heddle.acc<128x128xf32, fma, 4x2>)  : i32 {
+          %16 = heddle.wait @ring ahead(1)
+          %17 = heddle.view %16[0] : !heddle.slot<@ring> -> !heddle.tile<128x16xf32, row_major, swizzle = 64>
+          %18 = heddle.view %16[1] : !heddle.slot<@ring> -> !heddle.tile<16x128xf32, row_major, swizzle = 128>
+          %19 = heddle.mma %17, %18 plus %arg6 : !heddle.tile<128x16xf32, row_major, swizzle = 64>, !heddle.tile<16x128xf32, row_major, swizzle = 128> -> !heddle.acc<128x128xf32, fma, 4x2>
+          %20 = heddle.acquire @ring
+          heddle.copy %arg3[%10, %arg5] into %20[0] : memref<4096x4096xf32>, !heddle.slot<@ring>
+          heddle.copy %arg4[%arg5, %11] into %20[1] : memref<4096x4096xf32>, !heddle.slot<@ring>
+          heddle.commit %20 : !heddle.slot<@ring>
+          heddle.release %16 : !heddle.slot<@ring>
+          scf.yield %19 : !heddle.acc<128x128xf32, fma, 4x2>
+        }
+        heddle.store %15 at[%10, %11] : !heddle.acc<128x128xf32, fma, 4x2> outs(%arg2 : memref<4096x4096xf32>) {
+        ^bb0(%arg5: f32):
+          heddle.yield %arg5 : f32
+        }
+      }
+    }
+    %2 = bufferization.to_tensor %memref restrict : memref<4096x4096xf32> to tensor<4096x4096xf32>
+    return %2 : tensor<4096x4096xf32>
+  }
+  func.func @linear(%arg0: tensor<4096x4096xbf16>, %arg1: tensor<4096x4096xbf16>) -> tensor<4096x4096xbf16> {
+    %0 = bufferization.to_buffer %arg0 read_only {read = 0 : i64} : tensor<4096x4096xbf16> to memref<4096x4096xbf16>
+    %1 = bufferization.to_buffer %arg1 read_only {read = 1 : i64} : tensor<4096x4096xbf16> to memref<4096x4096xbf16>
+    %transpose = memref.transpose %1 (d0, d1) -> (d1, d0) : memref<4096x4096xbf16> to memref<4096x4096xbf16, strided<[1, 4096]>>
+    %memref = gpu.alloc  () : memref<4096x4096xbf16>
+    %c4096 = arith.constant 4096 : index
+    heddle.launch "linear_kernel" clusters(%c4096) min_blocks(3) shared_bytes(16384) fixed_registers static_shared {
+      heddle.role @compute warpgroups(1) registers(168) captures(%memref, %0, %transpose : memref<4096x4096xbf16>, memref<4096x4096xbf16>, memref<4096x4096xbf16, strided<[1, 4096]>>) {
+      ^bb0(%arg2: memref<4096x4096xbf16>, %arg3: memref<4096x4096xbf16>, %arg4: memref<4096x4096xbf16, strided<[1, 4096]>>):
+        %alloca = memref.alloca() : memref<i32>
+        %c0_i32 = arith.constant 0 : i32
+        memref.store %c0_i32, %alloca[] : memref<i32>
+        %alloca_0 = memref.alloca() : memref<i32>
+        memref.store %c0_i32, %alloca_0[] : memref<i32>
+        %alloca_1 = memref.alloca() : memref<i32>
+        memref.store %c0_i32, %alloca_1[] : memref<i32>
+        %alloca_2 = memref.alloca() : memref<i32>
+        %c1_i32 = arith.constant 1 : i32
+        memref.store %c1_i32, %alloca_2[] : memref<i32>
+        %3 = heddle.cluster_id
+        %c1280_i32 = arith.constant 1280 : i32
+        %4 = arith.divui %3, %c1280_i32 : i32
+        %c20_i32 = arith.constant 20 : i32
+        %5 = arith.muli %4, %c20_i32 : i32
+        %6 = arith.remui %3, %c1280_i32 : i32
+        %c64_i32 = arith.constant 64 : i32
+        %7 = arith.subi %c64_i32, %5 : i32
+        %8 = arith.minui %7, %c20_i32 : i32
+        %9 = arith.remui %6, %8 : i32
+        %10 = arith.addi %5, %9 : i32
+        %11 = arith.divui %6, %8 : i32
+        %12 = arith.muli %10, %c64_i32 : i32
+        %13 = arith.muli %11, %c64_i32 : i32
+        %14 = memref.load %alloca_1[] : memref<i32>
+        %15 = memref.load %alloca_2[] : memref<i32>
+        %16 = arith.addi %14, %c1_i32 : i32
+        %c2_i32 = arith.constant 2 : i32
+        %17 = arith.cmpi eq, %16, %c2_i32 : i32
+        %18 = arith.select %17, %c0_i32, %16 : i32
+        memref.store %18, %alloca_1[] : memref<i32>
+        %19 = arith.xori %15, %c1_i32 : i32
+        %20 = arith.select %17, %19, %15 : i32
+        memref.store %20, %alloca_2[] : memref<i32>
+        %c8192_i32 = arith.constant 8192 : i32
+        %21 = arith.muli %14, %c8192_i32 : i32
+        %22 = heddle.tile_at %21 : !heddle.tile<64x32xbf16, row_major, swizzle = 64>
+        heddle.thread_load %arg3[%12, %c0_i32] into %22 : memref<4096x4096xbf16>, !heddle.tile<64x32xbf16, row_major, swizzle = 64>
+        %c4096_i32 = arith.constant 4096 : i32
+        %23 = arith.addi %21, %c4096_i32 : i32
+        %24 = heddle.tile_at %23 : !heddle.tile<32x64xbf16, col_major, swizzle = 64>
+        heddle.thread_load %arg4[%c0_i32, %13] into %24 : memref<4096x4096xbf16, strided<[1, 4096]>>, !heddle.tile<32x64xbf16, col_major, swizzle = 64>
+        heddle.thread_commit
+        %25 = heddle.zero : !heddle.acc<64x64xf32, mma_sync, 2x2>
+        %c32_i32 = arith.constant 32 : i32
+        %c4128_i32 = arith.constant 4128 : i32
+        %26 = scf.for %arg5 = %c32_i32 to %c4128_i32 step %c32_i32 iter_args(%arg6 = %25) -> (!heddle.acc<64x64xf32, mma_sync, 2x2>)  : i32 {
+          heddle.role_sync pending(0)
+          %27 = memref.load %alloca[] : memref<i32>
+          %28 = memref.load %alloca_0[] : memref<i32>
+          %29 = arith.addi %27, %c1_i32 : i32
+          %30 = arith.cmpi eq, %29, %c2_i32 : i32
+          %31 = arith.select %30, %c0_i32, %29 : i32
+          memref.store %31, %alloca[] : memref<i32>
+          %32 = arith.xori %28, %c1_i32 : i32
+          %33 = arith.select %30, %32, %28 : i32
+          memref.store %33, %alloca_0[] : memref<i32>
+          %34 = memref.load %alloca_1[] : memref<i32>
+          %35 = memref.load %alloca_2[] : memref<i32>
+          %36 = arith.addi %34, %c1_i32 : i32
+          %37 = arith.cmpi eq, %36, %c2_i32 : i32
+          %38 = arith.select %37, %c0_i32, %36 : i32
+          memref.store %38, %alloca_1[] : memref<i32>
+          %39 = arith.xori %35, %c1_i32 : i32
+          %40 = arith.select %37, %39, %35 : i32
+          memref.store %40, %alloca_2[] : memref<i32>
+          %41 = arith.muli %34, %c8192_i32 : i32
+          %42 = heddle.tile_at %41 : !heddle.tile<64x32xbf16, row_major, swizzle = 64>
+          heddle.thread_load %arg3[%12, %arg5] into %42 : memref<4096x4096xbf16>, !heddle.tile<64x32xbf16, row_major, swizzle = 64>
+          %43 = arith.addi %41, %c4096_i32 : i32
+          %44 = heddle.tile_at %43 : !heddle.tile<32x64xbf16, col_major, swizzle = 64>
+          heddle.thread_load %arg4[%arg5, %13] into %44 : memref<4096x4096xbf16, strided<[1, 4096]>>, !heddle.tile<32x64xbf16, col_major, swizzle = 64>
+          heddle.thread_commit
+          %45 = arith.muli %27, %c8192_i32 : i32
+          %46 = heddle.tile_at %45 : !heddle.tile<64x32xbf16, row_major, swizzle = 64>
+          %47 = arith.addi %45, %c4096_i32 : i32
+          %48 = heddle.tile_at %47 : !heddle.tile<32x64xbf16, col_major, swizzle = 64>
+          %49 = heddle.mma %46, %48 plus %arg6 : !heddle.tile<64x32xbf16, row_major, swizzle = 64>, !heddle.tile<32x64xbf16, col_major, swizzle = 64> -> !heddle.acc<64x64xf32, mma_sync, 2x2>
+          scf.yield %49 : !heddle.acc<64x64xf32, mma_sync, 2x2>
+        }
+        heddle.store %26 at[%12, %13] : !heddle.acc<64x64xf32, mma_sync, 2x2> outs(%arg2 : memref<4096x4096xbf16>) {
+        ^bb0(%arg5: f32):
+          %27 = arith.truncf %arg5 : f32 to bf16
+          heddle.yield %27 : bf16
+        }
+      }
+    }
+    %2 = bufferization.to_tensor %memref restrict : memref<4096x4096xbf16> to tensor<4096x4096xbf16>
+    return %2 : tensor<4096x4096xbf16>
+  }
 }
 
