@@ -40,7 +40,8 @@ int64_t heddle::estimateResidentClusters(const Chip &chip,
 
 /// The same where consumers load their own tiles and meet at a barrier.
 static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
-                               const Schedule &schedule, double blocks) {
+                               const Schedule &schedule,
+                               const Footprint &footprint, double blocks) {
   constexpr double barrierCycles = 250;
   const TileShape &tile = schedule.tile;
   bool scalar = schedule.family == Family::Fma;
@@ -50,17 +51,24 @@ static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
                         : chip.throughput.syncFmaPerCycle);
   auto bytes = double((tile.m + columns) * tile.k * problem.operandBytes);
   // Each warp reads its own rows and columns, and those loads take issue slots.
-  double shared =
-      (bytes +
-       double((tile.m * schedule.consumers.n + columns * schedule.consumers.m) *
-              tile.k * problem.operandBytes)) /
-      kSharedBytesPerCycle;
+  // Along N, multiply-adds load vectors of half the width.
+  int64_t rhsLoads =
+      scalar && !problem.rhsIsKContiguous ? 2 * columns : columns;
+  double shared = (bytes + double((tile.m * schedule.consumers.n +
+                                   rhsLoads * schedule.consumers.m) *
+                                  tile.k * problem.operandBytes)) /
+                  kSharedBytesPerCycle;
   double cache = bytes / chip.throughput.cacheBytesPerCycle;
   double busy = std::max({math, shared, cache}) +
                 (scalar ? 0.5 : 0.2) * shared + kHiddenTrafficWeight * cache;
-  // Multiply-adds stall on register banks, which other warps can hide.
-  if (scalar)
-    busy *= 1 + 1 / (blocks * double(schedule.consumers.size()));
+  // Multiply-adds stall on register banks. Other warps hide some of that, and
+  // ptxas avoids some if it has registers to spare.
+  if (scalar) {
+    constexpr double enoughSpare = 24;
+    auto spare = double(footprint.registers.entry - footprint.neededRegisters);
+    busy *= 1 + 1 / (blocks * double(schedule.consumers.size())) +
+            0.15 * std::clamp(1 - spare / enoughSpare, 0.0, 1.0);
+  }
   // While a block is at its barrier, another can have the multiprocessor.
   double step = blocks * busy + barrierCycles / blocks;
   return schedule.stages == 1 || !chip.hasAsyncCopy
@@ -96,26 +104,30 @@ static double estimateStep(const Chip &chip, const GemmProblem &problem,
 }
 
 double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
-                              const Schedule &schedule) {
+                              const Schedule &schedule,
+                              const Footprint &footprint) {
   const TileShape &tile = schedule.tile;
   int64_t tiles = getClusterTiles(problem, schedule).size();
-  int64_t waves =
-      llvm::divideCeilSigned(tiles, estimateResidentClusters(chip, schedule));
   int64_t steps = llvm::divideCeilSigned(problem.k, tile.k);
   auto epilogueBytes = double(llvm::sum_of(problem.inputBytes) +
                               llvm::sum_of(problem.outputBytes));
 
   // A small grid leaves a multiprocessor fewer blocks than it could hold.
-  auto blocks = double(std::clamp<int64_t>(
-      llvm::divideCeilSigned(tiles * schedule.cluster.size(),
-                             chip.throughput.multiprocessors),
-      1, schedule.minBlocks));
-  auto estimate =
-      getTraits(schedule.family).hasProducer ? estimateStep : estimateWarpStep;
-  double perTile =
-      double(steps) * estimate(chip, problem, schedule, blocks) + kTileCycles +
-      double(tile.m * tile.n) * epilogueBytes / kEpilogueBytesPerCycle;
-  double compute = double(waves) * perTile;
+  auto share = double(llvm::divideCeilSigned(tiles * schedule.cluster.size(),
+                                             chip.throughput.multiprocessors));
+  double blocks = std::clamp(share, 1.0, double(schedule.minBlocks));
+  // Blocks that are not persistent start one by one, so their waves overlap.
+  bool persistent = getTraits(schedule.family).hasProducer;
+  double waves = persistent
+                     ? double(llvm::divideCeilSigned(
+                           tiles, estimateResidentClusters(chip, schedule)))
+                     : share / blocks;
+  double step =
+      persistent ? estimateStep(chip, problem, schedule, blocks)
+                 : estimateWarpStep(chip, problem, schedule, footprint, blocks);
+  double compute = waves * (double(steps) * step + kTileCycles +
+                            double(tile.m * tile.n) * epilogueBytes /
+                                kEpilogueBytesPerCycle);
   double memory = (double(problem.m + problem.n * problem.products) *
                        double(problem.k * problem.operandBytes) +
                    double(problem.m * problem.n) * epilogueBytes) /

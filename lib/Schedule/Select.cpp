@@ -163,7 +163,8 @@ llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
     }
     int64_t size = schedule.cluster.size();
     legal.push_back(
-        {schedule, *footprint, estimateCycles(chip, problem, schedule),
+        {schedule, *footprint,
+         estimateCycles(chip, problem, schedule, *footprint),
          getWaves(getClusterTiles(problem, schedule).size() * size,
                   estimateResidentClusters(chip, schedule) * size)});
   }

@@ -12,7 +12,7 @@ int64_t estimateResidentClusters(const Chip &chip, const Schedule &schedule);
 
 /// The estimated run time of a legal schedule, in multiprocessor cycles.
 double estimateCycles(const Chip &chip, const GemmProblem &problem,
-                      const Schedule &schedule);
+                      const Schedule &schedule, const Footprint &footprint);
 
 } // namespace heddle
 
