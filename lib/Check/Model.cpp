@@ -211,15 +211,14 @@ ModelBuilder::liftIntrinsic(StringRef name, ArrayRef<Value *> operands) {
     return Results{
         mark(Marker::MbarrierTest,
              {operand(0), name.contains("parity") ? operand(1) : number(0)})};
-  } else if (name.contains("mbarrier.arrive") &&
-             name.contains("space.cluster")) {
+  } else if (name.starts_with("tcgen05.commit") ||
+             (name.contains("mbarrier.arrive") &&
+              name.contains("space.cluster"))) {
     mark(Marker::RemoteArrive);
   } else if (name.contains("mbarrier.arrive")) {
     bool counted = operands.size() > 1 && !name.contains("expect");
     mark(Marker::MbarrierArrive,
          {operand(0), counted ? operand(1) : number(1)});
-  } else if (name.starts_with("tcgen05.commit")) {
-    mark(Marker::RemoteArrive);
   } else if (name.contains("complete.tx") || name.contains(".g2s.") ||
              name.contains("global.to.shared")) {
     mark(Marker::MbarrierArrive, {varying(), number(0)});

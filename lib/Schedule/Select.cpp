@@ -57,7 +57,7 @@ static Menu getMenu(Family family, const GemmProblem &problem) {
 template <typename T>
 static SmallVector<T> orPinned(std::optional<T> pinned,
                                SmallVector<T> choices) {
-  return pinned ? SmallVector<T>{*pinned} : choices;
+  return pinned ? SmallVector<T>{*pinned} : std::move(choices);
 }
 
 static SmallVector<TileShape> listTiles(const Menu &menu, Grid consumers) {

@@ -230,7 +230,10 @@ Explorer::States Explorer::choose(size_t group) const {
                own.empty()) {
       for (GroupState &other : next.groups) {
         std::string &owed = other.owed[condition.key];
-        owed = owed == "?" || owed.size() == kMaxLag ? "?" : owed + mark;
+        if (owed == "?" || owed.size() == kMaxLag)
+          owed = "?";
+        else
+          owed += mark;
       }
       own.clear();
     } else if (own != "?") {
