@@ -110,7 +110,7 @@ static LogicalResult reportLog(gpu::GPUModuleOp kernels, const Chip &chip,
 static PtxasLog assembleWithoutPragma(StringRef ptxas, StringRef ptx,
                                       const Chip &chip) {
   SmallVector<StringRef> pieces;
-  ptx.split(pieces, ".pragma \"enable_smem_spilling\";");
+  ptx.split(pieces, kSpillPragma);
   if (pieces.size() == 1)
     return {};
   return llvm::expectedToOptional(

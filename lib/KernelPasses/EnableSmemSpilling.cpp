@@ -27,8 +27,7 @@ using namespace mlir;
 static Operation *addPragma(FunctionOpInterface kernel) {
   OpBuilder b = OpBuilder::atBlockBegin(&kernel.front());
   return LLVM::InlineAsmOp::create(
-      b, kernel.getLoc(), Type(), ValueRange(),
-      ".pragma \"enable_smem_spilling\";", "",
+      b, kernel.getLoc(), Type(), ValueRange(), kSpillPragma, "",
       /*has_side_effects=*/true, /*is_align_stack=*/false,
       LLVM::tailcallkind::TailCallKind::None, /*asm_dialect=*/nullptr,
       /*operand_attrs=*/nullptr);

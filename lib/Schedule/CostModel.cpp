@@ -38,7 +38,8 @@ int64_t heddle::estimateResidentClusters(const Chip &chip,
   return usable / schedule.cluster.size() * schedule.minBlocks;
 }
 
-/// The same where consumers load their own tiles and meet at a barrier.
+/// The cycles of one step along K while `blocks` share a multiprocessor, where
+/// consumers load their own tiles and meet at a barrier.
 static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
                                const Schedule &schedule,
                                const Footprint &footprint, double blocks) {
@@ -76,7 +77,7 @@ static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
              : std::max(step, kRefillCycles / double(schedule.stages - 1));
 }
 
-/// The cycles of one step along K while `blocks` share a multiprocessor.
+/// The same where a producer loads them.
 static double estimateStep(const Chip &chip, const GemmProblem &problem,
                            const Schedule &schedule, double blocks) {
   const TileShape &tile = schedule.tile;

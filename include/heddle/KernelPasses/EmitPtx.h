@@ -8,6 +8,10 @@
 
 namespace heddle {
 
+/// The driver finds the pragma in PTX by the text that the pass wrote.
+constexpr llvm::StringLiteral kSpillPragma =
+    ".pragma \"enable_smem_spilling\";";
+
 /// Upstream's way to PTX, except that a missing libdevice is an error. That is
 /// looked for beside `ptxas` first, if one is named.
 mlir::FailureOr<std::string> emitPtx(mlir::Operation *module, const Chip &chip,
