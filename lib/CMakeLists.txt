@@ -58,6 +58,8 @@ heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR HeddleToolchain SOUR
   KernelPasses/AssignRegisters.cpp
   KernelPasses/EmitPtx.cpp
   KernelPasses/EnableSmemSpilling.cpp
+  KernelPasses/ExpandScalars.cpp
+  KernelPasses/PrepareLLVM.cpp
   KernelPasses/Pressure.cpp)
 
 heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
@@ -74,7 +76,8 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
   Dialect/Transforms/LowerChannels.cpp
   Dialect/Transforms/PlanResources.cpp
   Dialect/Transforms/SelectSchedule.cpp
-  Dialect/Transforms/Specialize.cpp
+  Dialect/Transforms/Specialize/Specialize.cpp
+  Dialect/Transforms/Specialize/Tiling.cpp
   Dialect/Utils/IntBuilder.cpp
   Dialect/Utils/Options.cpp)
 
@@ -82,9 +85,12 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/Buffers.cpp
   Conversion/HeddleToNVVM/Barriers.cpp
   Conversion/HeddleToNVVM/ConvertToNVVM.cpp
+  Conversion/HeddleToNVVM/Epilogue.cpp
   Conversion/HeddleToNVVM/Kernel.cpp
   Conversion/HeddleToNVVM/Loads.cpp
   Conversion/HeddleToNVVM/Outline.cpp
+  Conversion/HeddleToNVVM/Pack.cpp
+  Conversion/HeddleToNVVM/Parameters.cpp
   Conversion/HeddleToNVVM/Patterns.cpp
   Conversion/HeddleToNVVM/Stores.cpp
   Conversion/HeddleToNVVM/ThreadLoads.cpp
@@ -95,11 +101,25 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/HeddleToNVVM/MmaSync/Mma.cpp
   Conversion/HeddleToNVVM/Wgmma/Mma.cpp
   Conversion/Host/DeviceMemory.cpp
+  Conversion/Host/EntryPoints.cpp
   Conversion/Host/Export.cpp
   Conversion/Host/Launch.cpp
+  Conversion/Host/Results.cpp
   Conversion/Host/RuntimeCalls.cpp
-  Conversion/LinalgToHeddle/Match.cpp
-  Conversion/LinalgToHeddle/MatchGemm.cpp)
+  Conversion/LinalgToGPU/CheckOverlap.cpp
+  Conversion/LinalgToGPU/Parallelize.cpp
+  Conversion/LinalgToGPU/PrepareTensors.cpp
+  Conversion/LinalgToHeddle/Arrangement.cpp
+  Conversion/LinalgToHeddle/Fusion.cpp
+  Conversion/LinalgToHeddle/Hazards.cpp
+  Conversion/LinalgToHeddle/Loops.cpp
+  Conversion/LinalgToHeddle/MatchGemm.cpp
+  Conversion/LinalgToHeddle/Operands.cpp
+  Conversion/LinalgToHeddle/Products.cpp
+  Conversion/LinalgToHeddle/Rewrite.cpp
+  Conversion/LinalgToHeddle/Space.cpp
+  Conversion/LinalgToHeddle/Symbols.cpp
+  Conversion/LinalgToHeddle/Trace.cpp)
 
 heddle_library(HeddlePipelines MLIR LINK HeddleConversion HeddleKernelPasses SOURCES
   Pipelines/Pipelines.cpp)
@@ -108,10 +128,12 @@ heddle_library(HeddlePipelines MLIR LINK HeddleConversion HeddleKernelPasses SOU
 # uses nothing of the C++ library that needs linking.
 add_library(HeddleRuntimeBitcode OBJECT
   Runtime/Call.cpp
+  Runtime/Checks.cpp
   Runtime/Cuda.cpp
   Runtime/Kernels.cpp
   Runtime/Memory.cpp
-  Runtime/Scalars.cpp)
+  Runtime/Scalars.cpp
+  Runtime/TensorMaps.cpp)
 target_link_libraries(HeddleRuntimeBitcode PRIVATE HeddleFlags)
 target_compile_options(HeddleRuntimeBitcode PRIVATE
   -emit-llvm -O2 -g0 -fno-rtti -fno-sanitize=all)
@@ -128,6 +150,7 @@ add_custom_command(OUTPUT ${runtime}
 heddle_library(HeddleDriver MLIR LINK HeddlePipelines HeddleToolchain SOURCES
   Driver/CheckFile.cpp
   Driver/Compile.cpp
+  Driver/CrashGuard.cpp
   Driver/DeviceCode.cpp
   Driver/Files.cpp
   Driver/HostCode.cpp

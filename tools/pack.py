@@ -36,6 +36,7 @@ def main() -> None:
     parser.add_argument(
         "--wait-limit-ms", default="0", help="make the tests' kernels trap instead of hanging"
     )
+    parser.add_argument("--quick", action="store_true", help="only some of the generated tests")
     options = parser.parse_args()
 
     for name, source in PACKAGES.items():
@@ -45,6 +46,7 @@ def main() -> None:
         shutil.copytree(source, options.folder / name, ignore=ignore, dirs_exist_ok=True)
     if options.only != "bench":
         command = ["-m", "gpu_tests.build", f"--wait-limit-ms={options.wait_limit_ms}"]
+        command += ["--quick"] if options.quick else []
         if subprocess.run([sys.executable, *command], cwd=options.folder).returncode != 0:
             sys.exit("the GPU tests did not compile")
     if options.only != "tests":

@@ -7,30 +7,12 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "heddle/Runtime/Array.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace heddle;
 using namespace mlir;
-
-MemoryRegion heddle::getMemoryRegion(MemRefType type) {
-  if (llvm::is_contained(type.getShape(), 0))
-    return {};
-  auto [strides, offset] = type.getStridesAndOffset();
-  int64_t bytes = getElementBytes(type);
-  MemoryRegion region{offset * bytes, 1, 0, 0};
-  int64_t span = bytes;
-  for (auto [size, stride] : llvm::zip_equal(type.getShape(), strides)) {
-    span += (size - 1) * stride * bytes;
-    if (size > 1 && stride * bytes > region.pitch) {
-      region.lines = size;
-      region.pitch = stride * bytes;
-    }
-  }
-  region.lineBytes = span - (region.lines - 1) * region.pitch;
-  // Contiguous lines are one line, which fits into any other region's gaps.
-  if (region.lineBytes == region.pitch)
-    return {region.start, 1, 0, span};
-  return region;
-}
 
 Value heddle::getViewSource(Operation *op) {
   // Upstream does not mark a transpose as a view.
@@ -67,6 +49,13 @@ bool heddle::isAllocation(Value memref) {
   return isa_and_present<memref::AllocOp, gpu::AllocOp>(memref.getDefiningOp());
 }
 
+bool heddle::isContiguous(Value memref) {
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  return type && !llvm::errorToBool(checkStrided(type)) &&
+         (type.getLayout().isIdentity() ||
+          (type.hasStaticShape() && type.areTrailingDimsContiguous(type.getRank())));
+}
+
 bool heddle::hasAlignedBase(Value memref) {
   std::optional<int64_t> shift = getBase(memref).shift;
   return shift && *shift % kCopyGranule == 0;
@@ -76,30 +65,98 @@ bool heddle::hasAlignedBase(Value memref) {
 static bool isDistinctRoot(Value root) {
   auto argument = dyn_cast<BlockArgument>(root);
   if (!argument)
-    return isAllocation(root);
+ return isAllocation(root) || root.getDefiningOp<memref::AllocaOp>();
   return argument.getOwner()->isEntryBlock() &&
          isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
 }
 
-static std::optional<MemoryRegion> getKnownRegion(Value memref) {
+/// The numbers of an ArrayNumbers, or none if some are dynamic.
+static SmallVector<int64_t> getKnownNumbers(Value memref) {
   auto type = dyn_cast<MemRefType>(memref.getType());
   std::optional<int64_t> shift = getBase(memref).shift;
-  if (!type || !shift || llvm::errorToBool(checkAddressable(type)))
-    return std::nullopt;
-  MemoryRegion region = getMemoryRegion(type);
-  region.start += *shift;
-  return region;
+  if (!type || !shift || llvm::errorToBool(checkStrided(type)) ||
+      !type.hasStaticShape())
+    return {};
+  int64_t bytes = getElementBytes(type);
+  if (type.getNumElements() == 0)
+    return {0, bytes, 1, 0, 0};
+  auto [strides, offset] = type.getStridesAndOffset();
+  if (ShapedType::isDynamic(offset) || ShapedType::isDynamicShape(strides))
+    return {};
+  SmallVector<int64_t> numbers{*shift + offset * bytes, bytes, type.getRank()};
+  for (auto [size, stride] : llvm::zip_equal(type.getShape(), strides))
+    numbers.append({size, stride * bytes});
+  return numbers;
 }
 
 Overlap heddle::getOverlap(Value a, Value b) {
   Value rootA = getRootBuffer(a);
   Value rootB = getRootBuffer(b);
+  // A global is no argument, and no allocation.
+  auto isGlobal = [](Value root) { return bool(root.getDefiningOp<memref::GetGlobalOp>()); };
+  if ((isGlobal(rootA) && isDistinctRoot(rootB)) || (isGlobal(rootB) && isDistinctRoot(rootA)))
+    return Overlap::No;
   if (rootA != rootB)
     return isDistinctRoot(rootA) && isDistinctRoot(rootB) ? Overlap::No
                                                           : Overlap::Unknown;
-  std::optional<MemoryRegion> regionA = getKnownRegion(a);
-  std::optional<MemoryRegion> regionB = getKnownRegion(b);
-  if (!regionA || !regionB)
-    return Overlap::Unknown;
-  return mayOverlap(*regionA, *regionB) ? Overlap::Yes : Overlap::No;
+  SmallVector<int64_t> numbersA = getKnownNumbers(a);
+  SmallVector<int64_t> numbersB = getKnownNumbers(b);
+  if (numbersA.empty() || numbersB.empty())
+    return a == b ? Overlap::Yes : Overlap::Unknown;
+  return mayOverlap(ArrayNumbers(numbersA.data()), ArrayNumbers(numbersB.data()))
+             ? Overlap::Yes
+             : Overlap::No;
+}
+
+template <typename... Harmless>
+static bool hasEffectOn(Operation *op, Value buffer) {
+  // An assertion ends the call, whatever has been written by then.
+  if (isa<cf::AssertOp>(op))
+    return false;
+  auto effects = getEffectsRecursively(op);
+  return !effects || llvm::any_of(*effects, [&](auto &effect) {
+    Value value = effect.getValue();
+    return !isa<Harmless...>(effect.getEffect()) &&
+           (!value || (isa<BaseMemRefType>(value.getType()) &&
+                       getOverlap(value, buffer) != Overlap::No));
+  });
+}
+
+bool heddle::mayWrite(Operation *op, Value buffer) {
+  return hasEffectOn<MemoryEffects::Allocate, MemoryEffects::Read>(op, buffer);
+}
+
+bool heddle::mayTouch(Operation *op, Value buffer) {
+  return hasEffectOn<MemoryEffects::Allocate>(op, buffer);
+}
+
+static Operation *findLastUse(Value allocation) {
+  Operation *last = allocation.getDefiningOp();
+  Block *block = last->getBlock();
+  SetVector<Value> views;
+  views.insert(allocation);
+  for (size_t next = 0; next < views.size(); ++next)
+    for (Operation *user : Value(views[next]).getUsers()) {
+      Operation *outer = block->findAncestorOpInBlock(*user);
+      if (!outer || user->hasTrait<OpTrait::IsTerminator>() ||
+          hasEffect<MemoryEffects::Free>(user) ||
+          isa<memref::ExtractAlignedPointerAsIndexOp>(user))
+        return nullptr;
+      for (Value result : user->getResults()) {
+        if (!isa<BaseMemRefType, TensorType>(result.getType()))
+          continue;
+        if (isa<TensorType>(result.getType()) || !isMemoryEffectFree(user))
+          return nullptr;
+        views.insert(result);
+      }
+      last = last->isBeforeInBlock(outer) ? outer : last;
+    }
+  return last;
+}
+
+void heddle::freeAfterLastUse(Value allocation) {
+  if (Operation *last = findLastUse(allocation)) {
+    OpBuilder b(last->getBlock(), std::next(last->getIterator()));
+    gpu::DeallocOp::create(b, allocation.getLoc(), /*asyncToken=*/Type(), ValueRange(), allocation);
+  }
 }

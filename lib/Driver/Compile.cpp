@@ -46,16 +46,34 @@ static void protectInputs(ModuleOp module) {
             BoolAttr::get(module.getContext(), false));
 }
 
-static FailureOr<std::vector<Signature>>
-prepareLibrary(ModuleOp module, const LoweringOptions &options) {
-  module.getContext()
-      ->loadDialect<bufferization::BufferizationDialect, LLVM::LLVMDialect,
-                    memref::MemRefDialect>();
+/// Refuses the ops of front ends, which nothing here can lower.
+static LogicalResult checkDialects(ModuleOp module) {
+  static constexpr StringLiteral known[] = {
+      "affine", "arith", "bufferization", "builtin", "cf", "func", "gpu", "heddle", "index", "linalg",
+      "llvm", "math", "memref", "nvgpu", "nvvm", "scf", "tensor", "ub", "vector"};
+  return failure(module.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
+    StringRef dialect = op->getName().getDialectNamespace();
+    if (llvm::is_contained(known, dialect))
+      return WalkResult::advance();
+    return emitError(op->getLoc()) << "'" << op->getName() << "' is from the " << dialect
+                                   << " dialect, which has to be lowered to linalg first";
+  }).wasInterrupted());
+}
+
+static LogicalResult bufferize(ModuleOp module, const LoweringOptions &options, bool isLibrary) {
+  module.getContext()->loadDialect<bufferization::BufferizationDialect, gpu::GPUDialect,
+                                   LLVM::LLVMDialect, memref::MemRefDialect>();
   protectInputs(module);
-  if (failed(runPipeline(module, [&](OpPassManager &passes) {
-        buildBufferizePipeline(passes, options);
-      })))
-    return failure();
+  // Without entry points, a function that nothing calls is still wanted.
+  SymbolTableCollection tables;
+  SymbolUserMap users(tables, module);
+  for (auto function : module.getOps<func::FuncOp>())
+    if (!isLibrary && !function.isExternal() && users.useEmpty(function))
+      function.setPublic();
+  return runPipeline(module, [&](OpPassManager &passes) { buildBufferizePipeline(passes, options); });
+}
+
+static FailureOr<std::vector<Signature>> prepareLibrary(ModuleOp module) {
   FailureOr<std::vector<Signature>> signatures = exportFunctions(module);
   if (succeeded(signatures) && signatures->empty())
     return emitError(module.getLoc(), "there is no public function to export");
@@ -93,20 +111,19 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     return failure();
   bool isLibrary =
       options.kind == OutputKind::Object || options.kind == OutputKind::Shared;
-  FailureOr<std::vector<Signature>> signatures = std::vector<Signature>();
-  if (isLibrary)
-    signatures = prepareLibrary(module, options.lowering);
-  else if (failed(runPipeline(module, [&](OpPassManager &passes) {
-             passes.addPass(createMatchGemmPass({options.lowering.chip}));
-           })))
+  if (failed(checkDialects(module)) || failed(bufferize(module, options.lowering, isLibrary)))
     return failure();
+  FailureOr<std::vector<Signature>> signatures =
+      isLibrary ? prepareLibrary(module) : std::vector<Signature>();
   if (failed(signatures))
     return failure();
   std::vector<Choice> choices;
   if (options.report)
     choices = collectChoices(module, *chip, options.lowering);
   if (failed(runPipeline(module, [&](OpPassManager &passes) {
-        buildGemmToNVVMPipeline(passes, options.lowering);
+        LoweringOptions lowering = options.lowering;
+lowering.keepsHostCode = isLibrary;
+buildGemmToNVVMPipeline(passes, lowering);
       })))
     return failure();
 
@@ -115,7 +132,7 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     return failure();
   if (!*kernels && !isLibrary)
     return emitError(module.getLoc(),
-                     "there is no kernel to emit: no GEMM was taken");
+                     "there is no kernel to emit: no function has work for the GPU");
   FailureOr<DeviceCode> device = DeviceCode();
   if (*kernels)
     device = emitDeviceCode(*kernels, *chip, options);

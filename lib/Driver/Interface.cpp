@@ -11,7 +11,7 @@
 using namespace heddle;
 using namespace mlir;
 
-constexpr int kManifestVersion = 1;
+constexpr int kManifestVersion = 2;
 
 static bool isConst(const Parameter &parameter) {
   return parameter.access == Parameter::Access::Read;
@@ -24,6 +24,14 @@ static StringRef getCType(const Parameter &parameter) {
   if (type.isFloat())
     return type.isF32() ? "float " : "double ";
   return type.isInteger(32) ? "int32_t " : "int64_t ";
+}
+
+static void declare(llvm::raw_ostream &out, const Parameter &parameter) {
+  out << "    " << getCType(parameter) << parameter.name << ", /* " << parameter.type << " */\n";
+  for (int64_t dim : parameter.getPassedSizes())
+    out << "    int64_t " << parameter.name << "_size" << dim << ",\n";
+  for (int64_t dim : parameter.getPassedStrides())
+    out << "    int64_t " << parameter.name << "_stride" << dim << ",\n";
 }
 
 std::string heddle::writeHeader(const Chip &chip,
@@ -67,9 +75,15 @@ extern "C" {{
     out << "\nheddle_status " << signature.symbol << "(\n";
     for (const Parameter &parameter :
          llvm::concat<const Parameter>(signature.arguments, signature.results))
-      out << "    " << getCType(parameter) << parameter.name << ", /* "
-          << parameter.type << " */\n";
+      declare(out, parameter);
     out << "    void *stream);\n";
+    if (signature.sizesSymbol.empty())
+      continue;
+    out << "\n/* Writes the dynamic sizes of the results, in order. Reads no array. */\n"
+        << "heddle_status " << signature.sizesSymbol << "(\n";
+    for (const Parameter &parameter : signature.arguments)
+      declare(out, parameter);
+    out << "    int64_t *sizes);\n";
   }
   out << "\n#ifdef __cplusplus\n}\n#endif\n";
   return text;
@@ -85,11 +99,13 @@ static llvm::json::Value describe(const Parameter &parameter) {
     json["passed_as"] = spell(getCScalarType(parameter.type));
     return json;
   }
+  auto toJson = [](int64_t number) {
+    return ShapedType::isDynamic(number) ? llvm::json::Value(nullptr) : number;
+  };
   SmallVector<int64_t> strides = array.getStridesAndOffset().first;
-  if (array.getNumElements() == 0)
-    strides.assign(strides.size(), 0);
-  json["shape"] = llvm::json::Array(array.getShape());
-  json["strides"] = llvm::json::Array(strides);
+  json["shape"] = llvm::json::Array(llvm::map_range(array.getShape(), toJson));
+  if (!array.getLayout().isIdentity() || ShapedType::isStaticShape(strides))
+    json["strides"] = llvm::json::Array(llvm::map_range(strides, toJson));
   json["written"] = !isConst(parameter);
   return json;
 }
@@ -102,6 +118,7 @@ std::string heddle::writeManifest(const Chip &chip,
         {"name", llvm::json::isUTF8(signature.name) ? signature.name
                                                     : signature.symbol},
         {"symbol", signature.symbol},
+ {"sizes_symbol", signature.sizesSymbol.empty() ? llvm::json::Value(nullptr) : signature.sizesSymbol},
         {"arguments",
          llvm::json::Array(llvm::map_range(signature.arguments, describe))},
         {"results",

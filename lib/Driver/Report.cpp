@@ -21,7 +21,7 @@ std::vector<Choice> heddle::collectChoices(ModuleOp module, const Chip &chip,
   std::vector<Choice> choices;
   module.walk([&](GemmOp gemm) {
     GemmProblem problem = gemm.getProblem();
-    if (!defaults || problem.m == 0 || problem.n == 0)
+    if (!defaults || problem.isEmpty())
       return;
     if (auto selection = llvm::expectedToOptional(
             selectSchedule(gemm, chip, defaults.getPins(),

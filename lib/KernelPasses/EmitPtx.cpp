@@ -38,6 +38,12 @@ protected:
     libraries.push_back(loadBitcodeFile(code.getContext(), *path));
     if (!libraries.back())
       return std::nullopt;
+    // Its slow paths ask to stay calls, which would serialize wgmma.
+    for (llvm::Function &function : *libraries.back())
+      if (function.hasFnAttribute(llvm::Attribute::NoInline)) {
+        function.removeFnAttr(llvm::Attribute::NoInline);
+        function.addFnAttr(llvm::Attribute::AlwaysInline);
+      }
     return libraries;
   }
 

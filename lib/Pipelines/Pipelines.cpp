@@ -21,6 +21,8 @@
 #include "mlir/Transforms/Passes.h"
 
 #include <mutex>
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -31,9 +33,14 @@ static void addStructuredLowerings(OpPassManager &passes) {
   passes.addPass(createSCFToControlFlowPass());
 }
 
+static void addMatch(OpPassManager &passes, const LoweringOptions &options) {
+  passes.addPass(createMatchGemmPass(
+      {options.chip, options.allowTf32, options.fp8FastAccumulate, options.requireGemm}));
+}
+
 void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
                                       const LoweringOptions &options) {
-  passes.addPass(createMatchGemmPass({options.chip}));
+  addMatch(passes, options);
   buildGemmToNVVMPipeline(passes, options);
 }
 
@@ -46,13 +53,15 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
   passes.addPass(
       createPlanResourcesPass({options.chip, options.explain, spillReady}));
   passes.addPass(createLowerChannelsPass({options.chip}));
-  passes.addPass(createConvertToNVVMPass({options.chip, options.waitLimitMs}));
+  passes.addPass(createConvertToNVVMPass({options.chip, options.waitLimitMs, options.keepsHostCode}));
 
   OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
-  addStructuredLowerings(kernels);
+  kernels.addPass(createExpandScalarsPass());
+ addStructuredLowerings(kernels);
   kernels.addPass(createConvertGpuOpsToNVVMOps());
   kernels.addPass(createConvertNVVMToLLVMPass());
   kernels.addPass(createReconcileUnrealizedCastsPass());
+ kernels.addPass(createPrepareLLVMPass());
 
   passes.addPass(createVerifyRegistersPass());
   passes.addPass(createEnableSmemSpillingPass(
@@ -63,8 +72,11 @@ void heddle::buildBufferizePipeline(OpPassManager &passes,
                                     const LoweringOptions &options) {
   passes.addPass(createInlinerPass());
   passes.addPass(createSymbolDCEPass());
-  passes.addPass(createMatchGemmPass({options.chip}));
+ passes.addPass(createDecomposeTensorsPass());
+ passes.addPass(createCheckOverlapPass());
+  addMatch(passes, options);
   passes.addPass(createConvertElementwiseToLinalgPass());
+ passes.addPass(createFuseLeftoversPass());
   bufferization::OneShotBufferizePassOptions bufferize;
   bufferize.bufferizeFunctionBoundaries = true;
   bufferize.functionBoundaryTypeConversion =
@@ -74,11 +86,16 @@ void heddle::buildBufferizePipeline(OpPassManager &passes,
   bufferize.allowUnknownOps = true;
   passes.addPass(bufferization::createOneShotBufferizePass(bufferize));
   passes.addPass(createCanonicalizerPass());
+ passes.addPass(createParallelizePass());
+ passes.addPass(createGpuKernelOutliningPass());
 }
 
 void heddle::buildHostToLLVMPipeline(OpPassManager &passes) {
-  addStructuredLowerings(passes);
-  passes.addPass(createGpuToLLVMConversionPass());
+  passes.addPass(createExpandScalarsPass());
+ addStructuredLowerings(passes);
+ passes.addPass(createLowerHostPass());
+ passes.addPass(createConvertMathToLibmPass());
+ passes.addPass(createGpuToLLVMConversionPass());
   passes.addPass(createBindStreamPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
 }
@@ -99,6 +116,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<SmemSpill> smemSpill{
       *this, "smem-spill", llvm::cl::desc("When to emit the spill pragma"),
       llvm::cl::init(SmemSpill::Auto), getSmemSpillValues()};
+  Option<bool> allowTf32{*this, "allow-tf32", llvm::cl::desc("Let f32 factors be rounded to tf32")};
+  Option<bool> fp8FastAccumulate{*this, "fp8-fast-accumulate", llvm::cl::desc("Leave sums of fp8 products in the tensor cores")};
+  Option<bool> requireGemm{*this, "require-gemm", llvm::cl::desc("Make it an error if a contraction is not taken")};
   Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
       llvm::cl::desc("Trap when a barrier wait lasts this long (0: never)")};
@@ -121,6 +141,9 @@ buildFromText(OpPassManager &passes, StringRef text,
   options.explain = parsed.explain;
   options.waitLimitMs = parsed.waitLimitMs;
   options.smemSpill = parsed.smemSpill;
+ options.allowTf32 = parsed.allowTf32;
+ options.fp8FastAccumulate = parsed.fp8FastAccumulate;
+ options.requireGemm = parsed.requireGemm;
   buildLowerToNVVMPipeline(passes, options);
   return success();
 }

@@ -2,10 +2,11 @@
 
 #include "Call.h"
 
-#include "heddle/Runtime/Region.h"
+
 
 #include <cstdarg>
 #include <cstdio>
+#include <pthread.h>
 
 using namespace heddle;
 
@@ -51,8 +52,8 @@ static cuda::Handle findPrimaryContext(Call &call) {
 }
 
 bool Call::enterContext() {
-  if (code != kSuccess || driver)
-    return code == kSuccess;
+  if (!isRunning() || driver)
+ return isRunning();
   const char *problem = nullptr;
   driver = cuda::loadDriver(problem);
   if (!driver) {
@@ -86,9 +87,29 @@ int Call::getDeviceAttribute(int attribute) {
   return value;
 }
 
+static pthread_mutex_t setUpMutex = PTHREAD_MUTEX_INITIALIZER;
+
+SetUp::SetUp(const cuda::Driver &driver) : driver(driver) {
+  pthread_mutex_lock(&setUpMutex);
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+}
+
+SetUp::~SetUp() {
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  pthread_mutex_unlock(&setUpMutex);
+}
+
 void heddleBeginCall(void *stream) {
   call = Call();
   call.stream = stream;
+}
+
+void heddleBeginQuery(int64_t *sizes) {
+  call = Call();
+  call.querying = true;
+  call.sizes = sizes;
+  if (!sizes)
+    call.fail(kInvalidArgument, "sizes is a null pointer");
 }
 
 Status heddleEndCall() {
@@ -101,30 +122,3 @@ Status heddleEndCall() {
 
 void *heddleGetStream() { return call.stream; }
 
-void heddleAssert(int64_t condition, const char *text) {
-  if (!condition)
-    call.fail(kInvalidArgument, "assertion failed: %s", text);
-}
-
-void heddleCheckPointer(const char *name, const void *first, int64_t offset) {
-  constexpr int alignment = 16;
-  call.someArray = first;
-  if (!first)
-    call.fail(kInvalidArgument, "%s is a null pointer", name);
-  else if ((reinterpret_cast<intptr_t>(first) - offset) % alignment != 0)
-    call.fail(kInvalidArgument,
-              "%s is misaligned: its buffer must start on a multiple of %d "
-              "bytes, and its first element is at %p",
-              name, alignment, first);
-}
-
-void heddleCheckDisjoint(const char *name, const void *first, int64_t lines,
-                         int64_t pitch, int64_t lineBytes,
-                         const char *otherName, const void *otherFirst,
-                         int64_t otherLines, int64_t otherPitch,
-                         int64_t otherLineBytes) {
-  if (mayOverlap({reinterpret_cast<intptr_t>(first), lines, pitch, lineBytes},
-                 {reinterpret_cast<intptr_t>(otherFirst), otherLines,
-                  otherPitch, otherLineBytes}))
-    call.fail(kInvalidArgument, "the output %s overlaps %s", name, otherName);
-}

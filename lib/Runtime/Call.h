@@ -15,9 +15,12 @@ struct Call {
   StatusCode code;
   cuda::Handle stream;
   /// Some array of the call, whose device is used if nothing else names one.
-  const void *someArray;
+  int64_t someArray;
   int64_t launchFlags;
   Allocation *allocations;
+  /// Whether the call only asks for the results' sizes, and where the next goes.
+  bool querying;
+  int64_t *sizes;
 
   /// Set once the stream's context is current.
   const cuda::Driver *driver;
@@ -26,6 +29,9 @@ struct Call {
 
   static Call &current();
 
+  /// Whether work is still being enqueued.
+  bool isRunning() const { return code == kSuccess && !querying; }
+
   /// Records a failure, unless there is an earlier one.
   __attribute__((format(printf, 3, 4))) void fail(StatusCode newCode,
                                                   const char *format, ...);
@@ -33,7 +39,7 @@ struct Call {
   /// Whether the driver has succeeded in doing `what`.
   bool check(cuda::Result result, const char *what);
 
-  /// Makes the stream's context current. False if the call has failed.
+  /// Makes the stream's context current. False if the call is not running.
   bool enterContext();
 
   /// A property of the context's device.
@@ -46,6 +52,19 @@ struct Call {
 
   /// Frees what the call has allocated.
   void freeAllocations();
+};
+
+/// Brackets one-time set-up, which is safe even while a graph is captured.
+class SetUp {
+public:
+  explicit SetUp(const cuda::Driver &driver);
+  SetUp(const SetUp &) = delete;
+  SetUp &operator=(const SetUp &) = delete;
+  ~SetUp();
+
+private:
+  const cuda::Driver &driver;
+  int mode = cuda::kCaptureRelaxed;
 };
 
 } // namespace heddle

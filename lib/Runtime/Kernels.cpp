@@ -11,7 +11,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <pthread.h>
+
 
 using namespace heddle;
 
@@ -32,27 +32,6 @@ struct Kernel {
 struct Module {
   const ImageHeader *image;
   std::atomic<Kernel *> kernels;
-};
-
-pthread_mutex_t setUpMutex = PTHREAD_MUTEX_INITIALIZER;
-
-/// Brackets one-time set-up, which is safe even while a graph is captured.
-class SetUp {
-public:
-  explicit SetUp(const cuda::Driver &driver) : driver(driver) {
-    pthread_mutex_lock(&setUpMutex);
-    driver.cuThreadExchangeStreamCaptureMode(&mode);
-  }
-  SetUp(const SetUp &) = delete;
-  SetUp &operator=(const SetUp &) = delete;
-  ~SetUp() {
-    driver.cuThreadExchangeStreamCaptureMode(&mode);
-    pthread_mutex_unlock(&setUpMutex);
-  }
-
-private:
-  const cuda::Driver &driver;
-  int mode = cuda::kCaptureRelaxed;
 };
 
 } // namespace
@@ -185,7 +164,7 @@ void mgpuLaunchClusterKernel(void *handle, intptr_t clusterX, intptr_t clusterY,
   Call &call = Call::current();
   int64_t flags = call.launchFlags;
   call.launchFlags = 0;
-  if (call.code != kSuccess || gridX == 0 || gridY == 0 || gridZ == 0)
+  if (!call.isRunning() || gridX == 0 || gridY == 0 || gridZ == 0)
     return;
   Kernel &kernel = *static_cast<Kernel *>(handle);
   if (!allowSharedMemory(call, kernel, sharedBytes))

@@ -1,9 +1,9 @@
-//===- Memory.cpp - Scratch memory, copies and tensor maps ----------------===//
+//===- Memory.cpp - Scratch memory, constants and copies ------------------===//
 
 #include "Call.h"
 
 #include <cstdlib>
-#include <cstring>
+#include <atomic>
 
 using namespace heddle;
 
@@ -14,7 +14,9 @@ struct heddle::Allocation {
 
 void *heddleAllocate(int64_t bytes) {
   Call &call = Call::current();
-  if (bytes == 0 || !call.enterContext())
+  if (bytes < 0)
+ call.fail(kInvalidArgument, "a temporary array has a negative size");
+ if (bytes <= 0 || !call.enterContext())
     return nullptr;
   auto *allocation = static_cast<Allocation *>(malloc(sizeof(Allocation)));
   if (!allocation) {
@@ -61,35 +63,56 @@ void heddleCopy(void *target, const void *source, int64_t bytes) {
         "copy an array");
 }
 
-void heddleEncodeTensorMap(void *map, void *first, const int64_t *description) {
-  Call &call = Call::current();
-  if (!call.enterContext())
-    return;
-  constexpr int maxRank = 5;
-  auto elementBytes = static_cast<unsigned>(description[0]);
-  auto lineBytes = static_cast<unsigned>(description[1]);
-  auto rank = static_cast<unsigned>(description[3]);
-  unsigned box[maxRank] = {lineBytes / elementBytes,
-                           static_cast<unsigned>(description[2]), 1, 1, 1};
-  const unsigned steps[maxRank] = {1, 1, 1, 1, 1};
-  uint64_t sizes[maxRank];
-  uint64_t strides[maxRank];
-  for (unsigned dim = 0; dim < rank; ++dim) {
-    sizes[dim] = description[4 + 2 * dim];
-    strides[dim] = description[5 + 2 * dim];
-  }
+void *heddlePlaceResult(void *result, int64_t resultBytes, int64_t bytes) {
+  return bytes == resultBytes ? result : heddleAllocate(bytes);
+}
 
-  // The driver numbers its unsigned types and its swizzles by their size.
-  int type = __builtin_ctz(elementBytes);
-  int swizzle = __builtin_ctz(lineBytes / 16);
-  alignas(128) char encoded[kTensorMapBytes];
-  cuda::Result result = call.driver->cuTensorMapEncodeTiled(
-      encoded, type, rank, first, sizes, strides + 1, box, steps,
-      /*interleave=*/0, swizzle, cuda::kPromoteTo256Bytes, /*fillWithNaN=*/0);
-  // On a GPU without tensor maps, the launch has the better error to give.
-  constexpr int firstWithTensorMaps = 90;
-  if (result == 0)
-    memcpy(map, encoded, sizeof encoded);
-  else if (call.getCapability() >= firstWithTensorMaps)
-    call.check(result, "encode a tensor map");
+namespace {
+/// Constants stay on the device for good, as a captured graph may refer to them.
+struct Constant {
+  Constant *next;
+  unsigned long long contextId;
+  const void *data;
+  void *copy;
+};
+} // namespace
+
+static std::atomic<Constant *> constants;
+
+static void *findConstant(const Call &call, const void *data) {
+  for (Constant *known = constants.load(); known; known = known->next)
+    if (known->data == data && known->contextId == call.contextId)
+      return known->copy;
+  return nullptr;
+}
+
+void *heddleGetConstant(const void *data, int64_t bytes) {
+  Call &call = Call::current();
+  if (bytes == 0 || !call.enterContext())
+    return nullptr;
+  if (void *copy = findConstant(call, data))
+    return copy;
+  const cuda::Driver &driver = *call.driver;
+  SetUp setUp(driver);
+  void *copy = findConstant(call, data);
+  const char *what = "copy a constant to the device";
+  if (copy || !call.check(driver.cuMemAlloc_v2(&copy, bytes), what))
+    return copy;
+
+  // A stream of its own keeps the copy out of a graph that is being captured.
+  cuda::Handle stream = nullptr;
+  if (call.check(driver.cuStreamCreate(&stream, cuda::kStreamNonBlocking), what)) {
+    call.check(driver.cuMemcpyHtoDAsync_v2(copy, data, bytes, stream), what);
+    call.check(driver.cuStreamSynchronize(stream), what);
+    driver.cuStreamDestroy_v2(stream);
+  }
+  auto *constant = call.isRunning() ? static_cast<Constant *>(malloc(sizeof(Constant))) : nullptr;
+  if (!constant) {
+    call.fail(kDriverError, "out of host memory");
+    driver.cuMemFree_v2(copy);
+    return nullptr;
+  }
+  *constant = {constants.load(), call.contextId, data, copy};
+  constants.store(constant);
+  return copy;
 }

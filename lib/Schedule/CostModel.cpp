@@ -50,14 +50,14 @@ static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
   double math = double(tile.m * columns * tile.k) /
                 (scalar ? chip.throughput.scalarFmaPerCycle
                         : chip.throughput.syncFmaPerCycle);
-  auto bytes = double((tile.m + columns) * tile.k * problem.operandBytes);
+  auto bytes = double((tile.m + columns) * tile.k * problem.getOperandBytes());
   // Each warp reads its own rows and columns, and those loads take issue slots.
   // Along N, multiply-adds load vectors of half the width.
   int64_t rhsLoads =
       scalar && !problem.rhsIsKContiguous ? 2 * columns : columns;
   double shared = (bytes + double((tile.m * schedule.consumers.n +
                                    rhsLoads * schedule.consumers.m) *
-                                  tile.k * problem.operandBytes)) /
+                                  tile.k * problem.getOperandBytes())) /
                   kSharedBytesPerCycle;
   double cache = bytes / chip.throughput.cacheBytesPerCycle;
   double busy = std::max({math, shared, cache}) +
@@ -82,11 +82,11 @@ static double estimateStep(const Chip &chip, const GemmProblem &problem,
                            const Schedule &schedule, double blocks) {
   const TileShape &tile = schedule.tile;
   int64_t columns = tile.n * problem.products;
-  auto aBytes = double(tile.m * tile.k * problem.operandBytes);
-  auto bBytes = double(columns * tile.k * problem.operandBytes);
+  auto aBytes = double(tile.m * tile.k * problem.getOperandBytes());
+  auto bBytes = double(columns * tile.k * problem.getOperandBytes());
 
   double math =
-      double(tile.m * columns * tile.k) / chip.throughput.tensorFmaPerCycle;
+      double(tile.m * columns * tile.k * problem.getOperandBytes()) / 2 / chip.throughput.tensorFmaPerCycle;
   // Both tiles are written once, and every MMA reads its own operands.
   double shared =
       (aBytes * double(1 + schedule.consumers.n * problem.products) +
@@ -108,8 +108,8 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
                               const Schedule &schedule,
                               const Footprint &footprint) {
   const TileShape &tile = schedule.tile;
-  int64_t tiles = getClusterTiles(problem, schedule).size();
-  int64_t steps = llvm::divideCeilSigned(problem.k, tile.k);
+  int64_t tiles = countClusterTiles(problem, schedule);
+  int64_t steps = problem.outerK * llvm::divideCeilSigned(problem.k, tile.k);
   auto epilogueBytes = double(llvm::sum_of(problem.inputBytes) +
                               llvm::sum_of(problem.outputBytes));
 
@@ -129,8 +129,8 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
   double compute = waves * (double(steps) * step + kTileCycles +
                             double(tile.m * tile.n) * epilogueBytes /
                                 kEpilogueBytesPerCycle);
-  double memory = (double(problem.m + problem.n * problem.products) *
-                       double(problem.k * problem.operandBytes) +
+  double memory = double(problem.batch) * (double(problem.m + problem.n * problem.products) * double(problem.outerK) *
+                       double(problem.k * problem.getOperandBytes()) +
                    double(problem.m * problem.n) * epilogueBytes) /
                   chip.throughput.memoryBytesPerCycle;
   return std::max(compute, memory) + kHiddenTrafficWeight * compute +

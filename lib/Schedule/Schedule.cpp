@@ -34,10 +34,10 @@ static bool hasFamily(const Chip &chip, Family family) {
 }
 
 std::optional<Family> heddle::getBestFamily(const Chip &chip,
-                                            int64_t operandBytes) {
+                                            Factors factors) {
   for (Family family : {Family::Wgmma, Family::MmaSync, Family::Fma})
     if (hasFamily(chip, family) &&
-        getTraits(family).operandBytes == operandBytes)
+        canMultiply(family, factors))
       return family;
   return std::nullopt;
 }
@@ -86,10 +86,9 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
   const TileShape &tile = schedule.tile;
   const Grid &consumers = schedule.consumers;
   FamilyTraits traits = getTraits(schedule.family);
-  if (traits.operandBytes != problem.operandBytes)
-    return makeError("{0} multiplies {1}-bit factors, and these have {2} bits",
-                     traits.name, 8 * traits.operandBytes,
-                     8 * problem.operandBytes);
+  if (!canMultiply(schedule.family, problem.factors))
+    return makeError("{0} cannot multiply {1} factors", traits.name,
+                     getName(problem.factors));
   if (tile.m % (consumers.m * traits.rowStep) != 0)
     return makeError("tile M must be a multiple of {0} with {1} consumer(s) "
                      "along M, found {2}",
@@ -100,9 +99,12 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
                      "consumer(s) along N, found {3}",
                      consumers.n * traits.columnStep,
                      consumers.n * traits.maxColumns, consumers.n, tile.n);
-  if (tile.k % traits.depthStep != 0)
+  if (!hasWidth(schedule.family, problem.factors, tile.n / consumers.n))
+    return makeError("for int8, a consumer's N above 32 must be a multiple of "
+                     "16, found {0}", tile.n / consumers.n);
+  if (tile.k % getDepthStep(problem.factors) != 0)
     return makeError("tile K must be a multiple of {0}, found {1}",
-                     traits.depthStep, tile.k);
+                     getDepthStep(problem.factors), tile.k);
   if (!traits.hasProducer)
     if (llvm::Error error = checkWarpShape(problem, schedule, traits))
       return error;
@@ -110,7 +112,8 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
   // Tile numbers and coordinates are 32 bits wide, and overshoot at the edges.
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
   Grid tiles = getClusterTiles(problem, schedule);
-  if (tiles.size() > limit / 2 / schedule.cluster.size() ||
+  if (tiles.size() > limit / 2 / schedule.cluster.size() / std::max<int64_t>(problem.batch, 1) ||
+ problem.outerK * llvm::divideCeilSigned(problem.k, tile.k) > limit / 2 ||
       tiles.m * schedule.cluster.m * tile.m > limit ||
       tiles.n * schedule.cluster.n * tile.n > limit ||
       problem.k + schedule.stages * tile.k > limit)
@@ -143,7 +146,7 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   demands.push_back(getConsumerDemand(
       chip, schedule.family, warps / chip.warpsPerWarpgroup,
       {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
-      problem.products * tile.m * tile.n / (warps * chip.warpSize),
+      (problem.products + problem.promotes) * tile.m * tile.n / (warps * chip.warpSize),
       static_cast<int64_t>(problem.inputBytes.size())));
   demands.back().pinned = schedule.consumerRegisters;
   if (problem.needsSpillPragma &&
@@ -158,9 +161,9 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
     return registers.takeError();
 
   RingDemand ring{schedule.stages,
-                  getTileBytes(tile.m, tile.k, problem.operandBytes) +
+                  getTileBytes(tile.m, tile.k, problem.getOperandBytes()) +
                       problem.products *
-                          getTileBytes(tile.k, tile.n, problem.operandBytes),
+                          getTileBytes(tile.k, tile.n, problem.getOperandBytes()),
                   traits.hasProducer};
   llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
       chip, ring, traits.hasProducer ? warps : 0, schedule.minBlocks);

@@ -34,17 +34,17 @@ struct Menu {
 
 static Menu getMenu(Family family, const GemmProblem &problem) {
   SmallVector<Grid> warps{{2, 2}, {2, 4}, {4, 2}, {1, 4}, {4, 1}, {4, 4}};
-  if (family == Family::Fma)
+  int64_t depth = kMaxSwizzleBytes / problem.getOperandBytes();
+if (family == Family::Fma)
     return {warps, {16, 32, 64, 128}, {16, 32, 64},
             {16},  {{1, 1}},          {1, 2, 3, 4},
             3};
   if (family == Family::MmaSync)
-    return {warps, {16, 32, 64}, {16, 32, 64}, {32, 64}, {{1, 1}}, {1, 2, 3},
+    return {warps, {16, 32, 64}, {16, 32, 64}, {depth / 2, depth}, {{1, 1}}, {1, 2, 3},
             4};
   Menu menu{{{2, 1}, {1, 1}, {1, 2}, {3, 1}},
             {64, 128, 192},
-            {16, 32, 64, 128, 192, 256},
-            {64},
+            {16, 32, 64, 128, 192, 256}, {depth},
             {{1, 1}, {2, 1}, {1, 2}},
             {1},
             8};
@@ -98,7 +98,7 @@ static std::vector<Schedule> listSchedules(const Chip &chip,
                                            const SchedulePins &pins) {
   Schedule schedule;
   schedule.family = pins.family.value_or(
-      getBestFamily(chip, problem.operandBytes).value_or(Family::MmaSync));
+      getBestFamily(chip, problem.factors).value_or(Family::MmaSync));
   schedule.producerRegisters = pins.producerRegisters;
   schedule.consumerRegisters = pins.consumerRegisters;
   Menu menu = getMenu(schedule.family, problem);
@@ -165,7 +165,7 @@ llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
     legal.push_back(
         {schedule, *footprint,
          estimateCycles(chip, problem, schedule, *footprint),
-         getWaves(getClusterTiles(problem, schedule).size() * size,
+         getWaves(countClusterTiles(problem, schedule) * size,
                   estimateResidentClusters(chip, schedule) * size)});
   }
   if (legal.empty())

@@ -2,7 +2,7 @@
 
 #include "heddle/Resources/Registers.h"
 #include "heddle/Resources/SharedMemory.h"
-#include "heddle/Runtime/Region.h"
+#include "heddle/Runtime/Array.h"
 #include "test/Expect.h"
 
 #include <set>
@@ -34,30 +34,36 @@ static void testSharedMemoryLimit(Chip chip) {
       "have 232447; use fewer stages or a smaller tile");
 }
 
-static std::set<int64_t> listBytes(const MemoryRegion &region) {
+/// An array of two dimensions, as the numbers of an ArrayNumbers.
+using Numbers = std::array<int64_t, 7>;
+
+static std::set<int64_t> listBytes(const Numbers &numbers) {
+  ArrayNumbers array(numbers.data());
   std::set<int64_t> bytes;
-  for (int64_t line = 0; line < region.lines; ++line)
-    for (int64_t byte = 0; byte < region.lineBytes; ++byte)
-      bytes.insert(region.start + line * region.pitch + byte);
+  for (int64_t row = 0; row < array.size(0); ++row)
+    for (int64_t column = 0; column < array.size(1); ++column)
+      for (int64_t byte = 0; byte < array.elementBytes(); ++byte)
+        bytes.insert(array.first() + row * array.stride(0) + column * array.stride(1) + byte);
   return bytes;
 }
 
-/// Against the bytes themselves: never a miss, and exact for one pitch.
+/// Against the bytes themselves, also for interleaved and reversed arrays.
 static void testOverlap() {
-  std::vector<MemoryRegion> regions;
-  for (int64_t start = 0; start < 12; ++start)
-    for (int64_t lines : {1, 2, 3})
-      for (int64_t pitch : {5, 6})
-        for (int64_t lineBytes = 1; lineBytes <= pitch; ++lineBytes)
-          regions.push_back({start, lines, pitch, lineBytes});
-  for (const MemoryRegion &a : regions)
-    for (const MemoryRegion &b : regions) {
-      std::set<int64_t> bytes = listBytes(a);
-      bool shared = llvm::any_of(
-          listBytes(b), [&](int64_t byte) { return bytes.count(byte); });
-      if (shared || a.pitch == b.pitch)
-        EXPECT_EQ(mayOverlap(a, b), shared);
+  std::vector<Numbers> arrays;
+  for (int64_t first : {0, 1, 2, 5, 9})
+    for (int64_t rows : {0, 1, 3})
+      for (int64_t pitch : {-6, 0, 5, 6})
+        for (int64_t columns : {1, 2, 3})
+          for (int64_t bytes : {1, 2})
+            for (int64_t step : {1, 2})
+              arrays.push_back({first, bytes, 2, rows, pitch, columns, step * bytes});
+  for (const Numbers &a : arrays) {
+    std::set<int64_t> bytes = listBytes(a);
+    for (const Numbers &b : arrays) {
+      bool shared = llvm::any_of(listBytes(b), [&](int64_t byte) { return bytes.count(byte); });
+      EXPECT_EQ(mayOverlap(ArrayNumbers(a.data()), ArrayNumbers(b.data())), shared);
     }
+  }
 }
 
 int main() {

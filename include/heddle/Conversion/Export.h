@@ -15,9 +15,13 @@ struct Parameter {
   enum class Access : uint8_t { Read, Write, Unknown };
 
   std::string name;
-  /// An addressable memref or a scalar.
+  /// A strided memref or a scalar.
   mlir::Type type;
   Access access = Access::Read;
+
+  /// The dimensions whose sizes, and whose strides, follow an array's pointer.
+  llvm::SmallVector<int64_t> getPassedSizes() const;
+  llvm::SmallVector<int64_t> getPassedStrides() const;
 };
 
 /// A function's entry point takes `arguments`, then `results`, then a stream.
@@ -26,6 +30,9 @@ struct Signature {
   std::string symbol;
   std::vector<Parameter> arguments;
   std::vector<Parameter> results;
+  /// If a result has dynamic sizes: the entry point that takes `arguments`, and
+  /// then where to write those sizes.
+  std::string sizesSymbol;
 };
 
 /// Does the work of `heddle-export-functions`, and returns what it exported.

@@ -6,27 +6,79 @@
 include "mlir/Pass/PassBase.td"
 
 def MatchGemmPass : Pass<"heddle-match-gemm", "::mlir::ModuleOp"> {
-  let summary = "Turn linalg.matmul and what surrounds it into heddle.gemm";
+  let summary = "Turn contractions and what surrounds them into heddle.gemm";
   let description = [{
-    Takes the matmul together with a fill of its result and a truncation after
-    it. Tensors cross over to memrefs through `bufferization.to_buffer` and
-    `bufferization.to_tensor`, and a tensor result lives in a `gpu.alloc`.
+    Takes each contraction together with the views and widenings of its factors,
+    its initial value, and the elementwise ops after it. A factor that the copy
+    engine cannot read gets a `heddle.pack`, under a condition if only run time
+    can tell. Dynamic sizes that have to agree get a `cf.assert`.
 
+    Tensors cross over to memrefs through `bufferization.to_buffer` and
+    `bufferization.to_tensor`, and a tensor result lives in a `gpu.alloc`.
     Every other op stays as it is. A contraction that is not taken gets a remark
     with the reason.
   }];
   let options = [
     Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"allowTf32", "allow-tf32", "bool", "false",
+           "Let f32 factors be rounded to tf32">,
+    Option<"fp8FastAccumulate", "fp8-fast-accumulate", "bool", "false",
+           "Leave sums of fp8 products in the tensor cores">,
+    Option<"requireGemm", "require-gemm", "bool", "false",
+           "Make it an error if a contraction is not taken">,
   ];
   let dependentDialects = ["HeddleDialect",
                            "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",
+                           "::mlir::cf::ControlFlowDialect",
                            "::mlir::gpu::GPUDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def CheckOverlapPass : Pass<"heddle-check-overlap", "::mlir::ModuleOp"> {
+  let summary = "Refuse linalg ops and copies whose output overlaps an input";
+  let description = [{
+    On a GPU such an op would race with itself. Where the views do not show
+    whether they overlap, the runtime checks. An elementwise op may work in place.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
                            "::mlir::memref::MemRefDialect"];
 }
 
+def DecomposeTensorsPass : Pass<"heddle-decompose-tensors"> {
+  let summary = "Spell tensor.reshape, softmax, pack and unpack as simpler ops";
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def FuseLeftoversPass : Pass<"heddle-fuse-leftovers"> {
+  let summary = "Fuse the elementwise ops that no GEMM has taken";
+  let description = [{
+    Also moves reads of single tensor elements into the ops that use them, and
+    turns large splat constants into fills.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def ParallelizePass : Pass<"heddle-parallelize", "::mlir::ModuleOp"> {
+  let summary = "Turn each linalg op on memrefs into a plain parallel kernel";
+  let description = [{
+    A thread takes one point of the parallel loops, and runs the reductions in
+    their order. Strided copies and single stores become kernels too. Dynamic
+    sizes and views get upstream's run-time checks.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::cf::ControlFlowDialect", "::mlir::gpu::GPUDialect",
+                           "::mlir::index::IndexDialect", "::mlir::linalg::LinalgDialect",
+                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+}
+
 def ConvertToNVVMPass : Pass<"heddle-convert-to-nvvm", "::mlir::ModuleOp"> {
-  let summary = "Turn each heddle.launch into an NVVM kernel and its launch";
+  let summary = "Turn each heddle.launch and heddle.pack into an NVVM kernel and its launch";
   let description = [{
     The kernel goes into a `gpu.module`, as NVVM ops amid `arith` and `scf`. The
     launch becomes runtime calls that encode its tensor maps, and a
@@ -37,8 +89,11 @@ def ConvertToNVVMPass : Pass<"heddle-convert-to-nvvm", "::mlir::ModuleOp"> {
     Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
     Option<"waitLimitMs", "wait-limit-ms", "unsigned", "0",
            "Trap when a barrier wait lasts this long (0: never)">,
+    Option<"checkHostMemory", "check-host-memory", "bool", "true",
+           "Warn if a kernel gets an array that is in host memory">,
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::cf::ControlFlowDialect",
                            "::mlir::gpu::GPUDialect",
                            "::mlir::LLVM::LLVMDialect",
                            "::mlir::memref::MemRefDialect",
@@ -50,14 +105,25 @@ def ExportFunctionsPass : Pass<"heddle-export-functions", "::mlir::ModuleOp"> {
   let summary = "Give each public function a C entry point";
   let description = [{
     Works on bufferized functions. The entry point takes a device pointer for
-    each array argument and each result, and a stream. It checks the pointers
-    and returns a status. Temporary buffers become stream-ordered allocations.
+    each array argument and each result, with its dynamic sizes and strides, and
+    a stream. It checks those and returns a status. Temporary buffers become stream-ordered allocations.
 
     It is an error if an op is left that would touch device memory from the host.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::func::FuncDialect",
+                           "::mlir::gpu::GPUDialect",
                            "::mlir::LLVM::LLVMDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def LowerHostPass : Pass<"heddle-lower-host", "::mlir::ModuleOp"> {
+  let summary = "Turn a library's allocations and assertions into runtime calls";
+  let description = [{
+    `heddle-export-functions` does the same, and this is for what later passes
+    have added. It also keeps a division by zero from trapping.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
                            "::mlir::memref::MemRefDialect"];
 }
 

@@ -27,6 +27,23 @@ def AssignRegistersPass : Pass<"heddle-assign-registers"> {
   let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
 }
 
+def ExpandScalarsPass : Pass<"heddle-expand-scalars"> {
+  let summary = "Rewrite the scalar ops that upstream cannot lower to NVVM";
+  let description = [{
+    These are fp8 conversions and arithmetic, directed roundings, integer powers,
+    `math.clampf`, and divisions that round up or down.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
+def PrepareLLVMPass : Pass<"heddle-prepare-llvm"> {
+  let summary = "Have libdevice calls inlined, and sub-byte integers loaded as bytes";
+  let description = [{
+    With a call anywhere in a kernel, ptxas serializes its `wgmma`.
+  }];
+}
+
 def EnableSmemSpillingPass : Pass<"heddle-enable-smem-spilling"> {
   let summary = "Let ptxas spill registers to shared memory";
   let description = [{

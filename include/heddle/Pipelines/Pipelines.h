@@ -20,6 +20,11 @@ struct LoweringOptions {
   SmemSpill smemSpill = SmemSpill::Auto;
   /// The ptxas to run, or empty to search for one.
   std::string ptxas;
+ bool allowTf32 = false;
+ bool fp8FastAccumulate = false;
+ bool requireGemm = false;
+/// False if only the kernels are wanted.
+bool keepsHostCode = true;
 };
 
 /// From linalg to a `gpu.module` that `gpu-module-to-binary` can serialize.
@@ -31,7 +36,7 @@ void buildGemmToNVVMPipeline(mlir::OpPassManager &passes,
                              const LoweringOptions &options);
 
 /// From linalg to the bufferized functions that `heddle-export-functions`
-/// takes.
+/// takes: all their work is GEMMs and parallel kernels.
 void buildBufferizePipeline(mlir::OpPassManager &passes,
                             const LoweringOptions &options);
 

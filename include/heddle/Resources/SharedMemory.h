@@ -13,6 +13,7 @@ constexpr int64_t kTileAlignment = 1024;
 constexpr int64_t kBarrierBytes = 8;
 /// Bulk copies move rows that start on, and are multiples of, this many bytes.
 constexpr int64_t kCopyGranule = 16;
+constexpr int64_t kCopyStrideLimit = int64_t(1) << 40;
 constexpr int64_t kMaxSwizzleBytes = 128;
 /// Every swizzle repeats after this many lines.
 constexpr int64_t kSwizzleLines = 8;

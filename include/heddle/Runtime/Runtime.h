@@ -30,6 +30,11 @@ struct Status {
 
 constexpr int64_t kTensorMapBytes = 128;
 
+/// Rounds f32 elements to tf32 as they are loaded.
+constexpr int64_t kTensorMapTf32 = 1;
+/// The kernel will not use the map, and the array may not suit one.
+constexpr int64_t kTensorMapUnused = 2;
+
 /// Shrinks the grid to the clusters that the device holds at once.
 constexpr int64_t kLaunchPersistent = 1;
 
@@ -51,25 +56,44 @@ heddle::Status heddleEndCall();
 void *heddleGetStream();
 
 void heddleAssert(int64_t condition, const char *message);
-/// Checks an array whose first element is `offset` bytes into its buffer.
-void heddleCheckPointer(const char *name, const void *first, int64_t offset);
-/// Checks that an output shares no memory with another array. The numbers are
-/// those of a MemoryRegion.
-void heddleCheckDisjoint(const char *name, const void *first, int64_t lines,
-                         int64_t pitch, int64_t lineBytes,
-                         const char *otherName, const void *otherFirst,
-                         int64_t otherLines, int64_t otherPitch,
-                         int64_t otherLineBytes);
+// An `array` is the numbers of an ArrayNumbers.
+
+/// Checks an array from the caller, whose first element has to be `offset`
+/// bytes past a multiple of `alignment`.
+void heddleCheckArray(const char *name, const int64_t *array, int64_t offset,
+                      int64_t alignment, int64_t written);
+
+/// Checks that an output shares no memory with another array, or, if
+/// `sameIsFine`, that it is the very same array.
+void heddleCheckDisjoint(const char *name, const int64_t *array,
+                         const char *otherName, const int64_t *other,
+                         int64_t sameIsFine);
+
+/// Starts a call that enqueues nothing, and only writes the dynamic sizes of
+/// its results to `sizes`.
+void heddleBeginQuery(int64_t *sizes);
+
+/// Checks the size that the caller has `given` for a dimension of a result.
+void heddleCheckResultSize(const char *name, int64_t dim, int64_t given,
+                           int64_t size);
+
+/// The caller's `result` if it has just `bytes` bytes, and else scratch memory.
+void *heddlePlaceResult(void *result, int64_t resultBytes, int64_t bytes);
+
+/// A copy of constant `data` on the device. It is made once for each context.
+void *heddleGetConstant(const void *data, int64_t bytes);
 
 /// Stream-ordered memory. What is not freed before is freed when the call ends.
 void *heddleAllocate(int64_t bytes);
 void heddleFree(void *pointer);
 void heddleCopy(void *target, const void *source, int64_t bytes);
 
-/// `description` holds the element's bytes, the box's bytes per line and its
-/// lines, the rank, and then a size and a byte stride for each dimension,
-/// contiguous one first.
-void heddleEncodeTensorMap(void *map, void *first, const int64_t *description);
+/// Describes `array`, whose contiguous dimension comes first, in boxes of
+/// `lines` lines of `lineBytes` bytes. Above the engine's rank, all dimensions
+/// after the first two become one that counts pieces of 16 bytes.
+void heddleEncodeTensorMap(void *map, const int64_t *array, int64_t lineBytes,
+                           int64_t lines, int64_t flags);
+
 /// Applies to this thread's next launch.
 void heddleSetLaunchFlags(int64_t flags);
 

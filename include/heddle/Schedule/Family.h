@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <cstdint>
+#include <array>
 
 namespace heddle {
 
@@ -21,12 +22,12 @@ constexpr int64_t kWgmmaDepthBytes = 32;
 struct FamilyTraits {
   llvm::StringRef name;
   int64_t warpsPerConsumer;
-  /// A part's rows and columns, and a tile's depth, are multiples of these.
+  /// A part's rows and columns are multiples of these.
   int64_t rowStep;
   int64_t columnStep;
-  int64_t depthStep;
+  
   int64_t maxColumns;
-  int64_t operandBytes;
+  
   /// Whether a producer warpgroup loads the tiles, or the consumers do.
   bool hasProducer;
 };
@@ -34,13 +35,49 @@ struct FamilyTraits {
 inline FamilyTraits getTraits(Family family) {
   switch (family) {
   case Family::Wgmma:
-    return {"wgmma",          4, kWgmmaRows, kWgmmaColumnStep, 16,
-            kWgmmaMaxColumns, 2, true};
+    return {"wgmma", 4, kWgmmaRows, kWgmmaColumnStep, kWgmmaMaxColumns, true};
   case Family::MmaSync:
-    return {"mma_sync", 1, 16, 16, 16, 256, 2, false};
+    return {"mma_sync", 1, 16, 16, 256, false};
   default:
-    return {"fma", 1, 16, 8, 8, 256, 4, false};
+    return {"fma", 1, 16, 8, 256, false};
   }
+}
+
+/// What is multiplied. `Tf32` is f32 that may be rounded.
+enum class Factors : uint8_t { Half, F32, Tf32, Fp8, Int8 };
+
+inline int64_t getBytes(Factors factors) {
+  if (factors == Factors::Fp8 || factors == Factors::Int8)
+    return 1;
+  return factors == Factors::Half ? 2 : 4;
+}
+
+inline llvm::StringRef getName(Factors factors) {
+  return std::array{"16-bit", "f32", "f32", "fp8", "int8"}[size_t(factors)];
+}
+
+inline bool canMultiply(Family family, Factors factors) {
+  if (family == Family::Wgmma)
+    return factors != Factors::F32;
+  if (family == Family::MmaSync)
+    return factors == Factors::Half || factors == Factors::Int8;
+  return getBytes(factors) == 4;
+}
+
+/// Tensor cores can transpose only 16-bit elements.
+inline bool needsContiguousK(Factors factors) {
+  return factors != Factors::Half && factors != Factors::F32;
+}
+
+/// A tile's depth is a multiple of this. Every family steps by 32 bytes.
+inline int64_t getDepthStep(Factors factors) {
+  return kWgmmaDepthBytes / getBytes(factors);
+}
+
+/// Whether an instruction is `columns` wide, a multiple of the family's step.
+inline bool hasWidth(Family family, Factors factors, int64_t columns) {
+  return family != Family::Wgmma || factors != Factors::Int8 || columns <= 32 ||
+         columns % 16 == 0;
 }
 
 } // namespace heddle

@@ -13,12 +13,26 @@
 
 namespace heddle {
 
+/// What dynamic sizes are taken to be when a schedule is chosen.
+constexpr int64_t kUsualSize = 4096;
+constexpr int64_t kUsualBatch = 4;
+
+/// The largest M, N or K. Tiles overshoot it, and still have 32-bit coordinates.
+constexpr int64_t kMaxGemmSize = (int64_t(1) << 31) - (1 << 16);
+
 /// What scheduling needs to know about a GEMM.
 struct GemmProblem {
   int64_t m = 0;
   int64_t n = 0;
   int64_t k = 0;
-  int64_t operandBytes = 2;
+  int64_t batch = 1;
+  /// How many runs of `k` elements each sum has.
+  int64_t outerK = 1;
+  /// Whether some of these sizes are guesses.
+  bool dynamic = false;
+  Factors factors = Factors::Half;
+  /// Whether the sums of each step along K are moved out of the tensor cores.
+  bool promotes = false;
   /// How many right-hand sides share the left-hand side.
   int64_t products = 1;
   bool rhsIsKContiguous = false;
@@ -27,6 +41,9 @@ struct GemmProblem {
   /// The element size of each array that the epilogue reads and writes.
   llvm::SmallVector<int64_t> inputBytes;
   llvm::SmallVector<int64_t> outputBytes;
+
+ int64_t getOperandBytes() const { return getBytes(factors); }
+ bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
 };
 
 /// A count along M and one along N.
@@ -85,8 +102,8 @@ struct Footprint {
   int64_t neededRegisters = 0;
 };
 
-/// The fastest family that multiplies such operands on `chip`, if any does.
-std::optional<Family> getBestFamily(const Chip &chip, int64_t operandBytes);
+/// The fastest family that multiplies such factors on `chip`, if any does.
+std::optional<Family> getBestFamily(const Chip &chip, Factors factors);
 
 /// The demand of a role whose consumers multiply parts of `part` rows and
 /// columns, and whose threads hold `accumulators` sums.
@@ -102,8 +119,13 @@ llvm::Expected<Footprint> getFootprint(const Chip &chip,
                                        const GemmProblem &problem,
                                        const Schedule &schedule);
 
-/// How many clusters it takes to cover the result.
+/// How many clusters it takes to cover one matrix of the result.
 Grid getClusterTiles(const GemmProblem &problem, const Schedule &schedule);
+
+/// The same for the whole batch.
+inline int64_t countClusterTiles(const GemmProblem &problem, const Schedule &schedule) {
+  return problem.batch * getClusterTiles(problem, schedule).size();
+}
 
 } // namespace heddle
 

@@ -1,12 +1,16 @@
 //===- ConvertToNVVM.cpp - Launches as NVVM kernels -----------------------===//
 
 #include "Outline.h"
+#include "Pack.h"
 
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "heddle/Runtime/Runtime.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_CONVERTTONVVMPASS
@@ -16,11 +20,8 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-static LogicalResult checkReady(LaunchOp launch, const Chip &chip,
-                                ModuleOp module) {
-  if (SymbolTable::getNearestSymbolTable(launch->getParentOp()) != module)
-    return launch.emitOpError("cannot be in a nested module");
-  if (usesHopperUnits(launch) && !chip.hasWarpgroupMma)
+static LogicalResult checkReady(LaunchOp launch, const Chip &chip) {
+if (usesHopperUnits(launch) && !chip.hasWarpgroupMma)
     return launch.emitOpError()
            << "needs wgmma or the copy engine; compile for sm_90a, not "
            << chip.name;
@@ -59,7 +60,8 @@ class KernelModule {
 public:
   KernelModule(ModuleOp host, SymbolTable &hostSymbols);
 
-  LLVM::LLVMFuncOp addFunction(LaunchOp launch);
+  LLVM::LLVMFuncOp addFunction(Location location, StringRef name);
+ SymbolRefAttr getSymbol(LLVM::LLVMFuncOp function) { return SymbolRefAttr::get(module.getSymNameAttr(), FlatSymbolRefAttr::get(function)); }
 
   LLVM::GlobalOp getSharedMemory(LaunchOp launch);
 
@@ -104,10 +106,10 @@ LLVM::GlobalOp KernelModule::getSharedMemory(LaunchOp launch) {
   return isStatic ? memory : dynamicMemory = memory;
 }
 
-LLVM::LLVMFuncOp KernelModule::addFunction(LaunchOp launch) {
-  OpBuilder b(launch.getContext());
+LLVM::LLVMFuncOp KernelModule::addFunction(Location location, StringRef name) {
+ OpBuilder b(location.getContext());
   auto function = LLVM::LLVMFuncOp::create(
-      b, launch.getLoc(), toIdentifier(launch.getKernelName()),
+      b, location, toIdentifier(name),
       LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()), {}));
   symbols.insert(function);
   return function;
@@ -126,28 +128,61 @@ namespace {
 struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
   using Base::Base;
 
-  LogicalResult convert(ArrayRef<LaunchOp> launches, const Chip &target) {
+  LogicalResult convert(LaunchOp launch, const Chip &target, RuntimeCalls &runtime,
+                        KernelModule &kernels) {
+    if (failed(checkReady(launch, target)))
+      return failure();
+    LaunchShape shape{launch.getClusters(), launch.getClusterSize(),
+                      launch.getWarpgroups() * target.warpgroupSize(),
+                      launch.getStaticShared() ? 0 : launch.getSharedBytesAttr().getInt(),
+                      launch.getPersistent() ? kLaunchPersistent : 0};
+    Kernel kernel(target, launch, kernels.addFunction(launch.getLoc(), launch.getKernelName()),
+                  waitLimitMs);
+    if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
+      return failure();
+    ImplicitLocOpBuilder host(launch.getLoc(), launch);
+    buildHostLaunch(runtime, host, kernels.getSymbol(kernel.function), shape,
+                    kernel.parameters.getAll());
+    return success();
+  }
+
+  static void convert(PackOp pack, RuntimeCalls &runtime, KernelModule &kernels) {
+    if (llvm::is_contained(pack.getOutput().getType().getShape(), 0))
+      return;
+    LLVM::LLVMFuncOp function = kernels.addFunction(pack.getLoc(), getKernelStem(pack) + "_pack");
+    Parameters parameters(function);
+    IntBuilder host(pack.getLoc(), pack);
+    LaunchShape shape = buildPackKernel(pack, function, parameters, host);
+    buildHostLaunch(runtime, host, kernels.getSymbol(function), shape, parameters.getAll());
+  }
+
+  LogicalResult convert(ArrayRef<Operation *> ops, const Chip &target) {
     RuntimeCalls runtime(getOperation());
     KernelModule kernels(getOperation(), runtime.getSymbols());
-    for (LaunchOp launch : launches) {
-      if (failed(checkReady(launch, target, getOperation())))
+    for (Operation *op : ops) {
+      if (SymbolTable::getNearestSymbolTable(op->getParentOp()) != getOperation())
+        return op->emitOpError("cannot be in a nested module");
+      SetVector<Value> used(op->operand_begin(), op->operand_end());
+      getUsedValuesDefinedAbove(op->getRegions(), used);
+      for (Value value : used)
+        if (checkHostMemory && isa<MemRefType>(value.getType()))
+          warnOfHostMemory(op->getLoc(), value);
+if (auto pack = dyn_cast<PackOp>(op))
+        convert(pack, runtime, kernels);
+      else if (failed(convert(cast<LaunchOp>(op), target, runtime, kernels)))
         return failure();
-      int64_t threads = launch.getWarpgroups() * target.warpgroupSize();
-      Kernel kernel(target, launch, kernels.addFunction(launch), waitLimitMs);
-      if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
-        return failure();
-      auto symbol = SymbolRefAttr::get(kernels.module.getSymNameAttr(),
-                                       FlatSymbolRefAttr::get(kernel.function));
-      buildHostLaunch(runtime, launch, symbol, threads, kernel.getParameters());
-      launch.erase();
+      op->erase();
     }
     return success();
   }
 
   void runOnOperation() override {
     const Chip *target = getChipOrReport(getOperation(), chip);
-    SmallVector<LaunchOp> launches;
-    getOperation().walk([&](LaunchOp launch) { launches.push_back(launch); });
+    SmallVector<Operation *> launches;
+    getOperation().walk([&](Operation *op) {
+      if (isa<LaunchOp, PackOp>(op))
+        launches.push_back(op);
+    });
     if (!target || (!launches.empty() && failed(convert(launches, *target))))
       return signalPassFailure();
     attachTarget(getOperation(), *target);

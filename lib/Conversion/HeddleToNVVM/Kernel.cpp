@@ -7,25 +7,6 @@
 using namespace heddle;
 using namespace mlir;
 
-Value Kernel::getParameter(const KernelParameter &parameter) {
-  Block &entry = function.getBody().front();
-  const auto *known = llvm::find(parameters, parameter);
-  if (known != parameters.end())
-    return entry.getArgument(known - parameters.begin());
-
-  parameters.push_back(parameter);
-  MLIRContext *context = function.getContext();
-  Type type = parameter.value.getType();
-  if (parameter.box)
-    type = LLVM::LLVMPointerType::get(context);
-  else if (isa<MemRefType>(type))
-    type = LLVM::LLVMPointerType::get(
-        context, static_cast<unsigned>(NVVM::NVVMMemorySpace::Global));
-  else if (type.isIndex())
-    type = IntegerType::get(context, 64);
-  return entry.addArgument(type, launch.getLoc());
-}
-
 Value Kernel::getShared(IntBuilder &b, Value offset) const {
   return LLVM::GEPOp::create(b, shared.getType(), b.getI8Type(), shared, offset,
                              LLVM::GEPNoWrapFlags::inbounds);
@@ -48,16 +29,8 @@ Value Kernel::getClusterPosition(IntBuilder &b, int64_t axis) {
                getClusterBlocks(axis));
 }
 
-static Value getHostValue(RoleOp role, Value capture) {
-  return role.getCaptures()[cast<BlockArgument>(capture).getArgNumber()];
-}
-
-Value Role::getPointer(Value memref) {
-  return kernel.getParameter({getHostValue(op, memref), std::nullopt});
-}
-
-Value Role::getTensorMap(Value memref, const TensorMapBox &box) {
-  return kernel.getParameter({getHostValue(op, memref), box});
+KernelArray Role::getArray(Value memref) {
+  return {kernel.parameters, op.getCaptures()[cast<BlockArgument>(memref).getArgNumber()]};
 }
 
 Value heddle::electLane(IntBuilder &b) {

@@ -3,10 +3,8 @@
 #ifndef HEDDLE_LIB_CONVERSION_HEDDLETONVVM_KERNEL_H
 #define HEDDLE_LIB_CONVERSION_HEDDLETONVVM_KERNEL_H
 
+#include "Parameters.h"
 #include "heddle/Dialect/IR/Ops.h"
-#include "heddle/Dialect/Utils/IntBuilder.h"
-#include "lib/Conversion/Host/Launch.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace heddle {
 
@@ -16,11 +14,7 @@ public:
   Kernel(const Chip &chip, LaunchOp launch, mlir::LLVM::LLVMFuncOp function,
          unsigned waitLimitMs)
       : chip(chip), launch(launch), function(function),
-        waitLimitMs(waitLimitMs) {}
-
-  /// The parameter that carries `parameter`, added on first use.
-  mlir::Value getParameter(const KernelParameter &parameter);
-  llvm::ArrayRef<KernelParameter> getParameters() const { return parameters; }
+        parameters(function), waitLimitMs(waitLimitMs) {}
 
   /// A pointer `offset` bytes into the block's shared memory.
   mlir::Value getShared(IntBuilder &b, mlir::Value offset) const;
@@ -40,12 +34,14 @@ public:
   const Chip &chip;
   LaunchOp launch;
   mlir::LLVM::LLVMFuncOp function;
-  unsigned waitLimitMs;
-  /// The start of shared memory.
+  Parameters parameters;
+ unsigned waitLimitMs;
+ /// The start of shared memory.
   mlir::Value shared;
+ /// Whether wgmma gets f32 tiles.
+ bool multipliesTf32 = false;
 
-private:
-  llvm::SmallVector<KernelParameter> parameters;
+
 };
 
 /// What the lowering of one role's ops needs to know.
@@ -67,9 +63,8 @@ struct Role {
     return int64_t(op.getWarpgroups()) * kernel.chip.warpgroupSize();
   }
 
-  /// The kernel parameter for a captured memref, as a pointer or a tensor map.
-  mlir::Value getPointer(mlir::Value memref);
-  mlir::Value getTensorMap(mlir::Value memref, const TensorMapBox &box);
+  /// The array that the role captures as `memref`.
+  KernelArray getArray(mlir::Value memref);
 };
 
 /// Whether this is the one lane that the warp elects, the same every time.

@@ -9,6 +9,7 @@
 #include "Patterns.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "heddle/Runtime/Array.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -42,6 +43,23 @@ static Value getMulticastMask(IntBuilder &b, Kernel &kernel, int64_t axis) {
   return arith::TruncIOp::create(b, b.getI16Type(), b.shl(first, shift));
 }
 
+/// The coordinates of the window at `indices`, as heddleEncodeTensorMap lays
+/// out the array.
+static SmallVector<Value> getCoordinates(IntBuilder &b, const KernelArray &array,
+                                         ValueRange indices, Major major) {
+  if (int64_t(indices.size()) <= kMaxTensorMapRank)
+    return toTensorMapOrder(indices, major);
+  ValueRange outer = indices.drop_back(2);
+  Value pieces = b.i32(0);
+  for (auto [dim, index] : llvm::enumerate(outer)) {
+    Value stride = b.div(array.getStride(b, int64_t(dim)), b.i64(kCopyGranule));
+    pieces = b.mad(index, b.createOrFold<arith::TruncIOp>(b.getI32Type(), stride), pieces);
+  }
+  SmallVector<Value> at = toTensorMapOrder(indices.take_back(2), major);
+  at.push_back(b.select(array.isInside(b, outer), pieces, -1));
+  return at;
+}
+
 static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
                          IntBuilder &b) {
   Kernel &kernel = role.kernel;
@@ -52,13 +70,17 @@ static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
                    tile.getSwizzle()};
   int64_t boxesPerPanel = tile.getLines() / box.lines;
   int64_t boxes = boxesPerPanel * tile.getPanels();
-  Value map = role.getTensorMap(op.getSource(), box);
+  // The tensor cores would cut f32 off, and the copy engine rounds it.
+  box.roundsToTf32 = tile.getElementType().isF32() && kernel.multipliesTf32;
+  KernelArray array = role.getArray(op.getSource());
+  Value map = array.getTensorMap(box);
+  SmallVector<Value> origin = getCoordinates(b, array, adaptor.getIndices(), box.major);
   Value barrier =
       kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
   Value mask = sharers > 1 ? getMulticastMask(b, kernel, axis) : Value();
 
   auto loadBox = [&](Value number) {
-    SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), box.major);
+    SmallVector<Value> at = origin;
     at[0] = b.mad(b.div(number, boxesPerPanel),
                   box.swizzle / tile.getElementBytes(), at[0]);
     at[1] = b.mad(b.rem(number, boxesPerPanel), box.lines, at[1]);

@@ -56,12 +56,9 @@ static void inlineRole(IntBuilder &b, Role &role) {
        llvm::zip_equal(body->getArguments(), role.op.getCaptures())) {
     if (capture.use_empty())
       continue;
-    Value parameter = role.kernel.getParameter({value, std::nullopt});
-    if (capture.getType().isIndex())
-      parameter = arith::IndexCastOp::create(b, capture.getType(), parameter);
-    capture.replaceAllUsesWith(parameter);
-  }
-  role.op->getBlock()->getOperations().splice(role.op->getIterator(),
+    capture.replaceAllUsesWith(role.kernel.parameters.getScalar(b, value));
+}
+role.op->getBlock()->getOperations().splice(role.op->getIterator(),
                                               body->getOperations());
   role.op.erase();
 }
@@ -130,48 +127,25 @@ static LogicalResult buildRoles(IntBuilder b, Kernel &kernel, Value warp,
 
 /// Without both a thread count and a minimum of blocks, ptxas cannot tell the
 /// entry count and drops setmaxnreg.
-static void setLaunchBounds(Kernel &kernel) {
+static void setLaunchBounds(Kernel &kernel, int64_t threads) {
   using NVVM::NVVMDialect;
   Builder b(kernel.function);
   LaunchOp launch = kernel.launch;
-  auto alongX = [&](int64_t size) {
-    return b.getDenseI32ArrayAttr({static_cast<int32_t>(size), 1, 1});
-  };
-  Operation *function = kernel.function;
-  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  function->setAttr(NVVMDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  function->setAttr(
-      NVVMDialect::getReqntidAttrName(),
-      alongX(launch.getWarpgroups() * kernel.chip.warpgroupSize()));
-  function->setAttr(NVVMDialect::getMinctasmAttrName(),
+  kernel.parameters.declare(threads);
+Operation *function = kernel.function;
+function->setAttr(NVVMDialect::getMinctasmAttrName(),
                     b.getI32IntegerAttr(int32_t(launch.getMinBlocks())));
   if (launch.getClusterSize() > 1)
     function->setAttr(NVVMDialect::getClusterDimAttrName(),
-                      alongX(launch.getClusterSize()));
+                      b.getDenseI32ArrayAttr({int32_t(launch.getClusterSize()), 1, 1}));
 }
 
-/// Gives the function the parameters that its roles have asked for, and starts
-/// to fetch the tensor maps among them.
-static void declareParameters(IntBuilder &b, Kernel &kernel) {
-  LLVM::LLVMFuncOp function = kernel.function;
-  Block &entry = function.getBody().front();
-  function.setFunctionType(
-      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()),
-                                  llvm::to_vector(entry.getArgumentTypes())));
-  for (auto [index, parameter] : llvm::enumerate(kernel.getParameters())) {
-    if (!parameter.box)
-      continue;
-    function.setArgAttr(index, LLVM::LLVMDialect::getByValAttrName(),
-                        TypeAttr::get(getTensorMapType(b.getContext())));
-    function.setArgAttr(index, LLVM::LLVMDialect::getAlignAttrName(),
-                        b.getI64IntegerAttr(kTensorMapAlignment));
-    function.setArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName(),
-                        b.getUnitAttr());
-    NVVM::PrefetchOp::create(b, /*cacheLevel=*/nullptr,
-                             /*evictPriority=*/nullptr,
-                             entry.getArgument(index),
-                             /*predicate=*/Value(), /*tensormap=*/true);
-  }
+static void prefetchTensorMaps(IntBuilder &b, Kernel &kernel) {
+  for (const KernelParameter &parameter : kernel.parameters.getAll())
+    if (parameter.kind == KernelParameter::Kind::TensorMap)
+      NVVM::PrefetchOp::create(b, /*cacheLevel=*/nullptr, /*evictPriority=*/nullptr,
+                               kernel.parameters.get(parameter),
+                               /*predicate=*/Value(), /*tensormap=*/true);
 }
 
 bool heddle::usesHopperUnits(LaunchOp launch) {
@@ -188,7 +162,11 @@ bool heddle::usesHopperUnits(LaunchOp launch) {
 
 LogicalResult heddle::outlineKernel(Kernel &kernel,
                                     LLVM::GlobalOp sharedMemory) {
-  setLaunchBounds(kernel);
+  int64_t threads = kernel.launch.getWarpgroups() * kernel.chip.warpgroupSize();
+kernel.launch.walk([&](MmaOp mma) {
+    kernel.multipliesTf32 |= mma.getType().getFamily() == MmaFamily::Wgmma &&
+                             mma.getLhs().getType().getElementType().isF32();
+  });
   IntBuilder b(kernel.launch.getLoc(), kernel.launch.getContext());
   Block *entry = b.createBlock(&kernel.function.getBody());
   b.setInsertionPoint(LLVM::ReturnOp::create(b, ValueRange()));
@@ -218,7 +196,8 @@ LogicalResult heddle::outlineKernel(Kernel &kernel,
     return failure();
 
   b.setInsertionPointToStart(setUp);
-  declareParameters(b, kernel);
+  prefetchTensorMaps(b, kernel);
+ setLaunchBounds(kernel, threads);
   // LLVM only keeps the variables of the entry block in registers.
   kernel.function.walk([&](memref::AllocaOp variable) {
     if (variable->getNumOperands() == 0)

@@ -12,6 +12,22 @@ static bool isAsynchronous(Type accumulator) {
   return cast<AccumulatorType>(accumulator).getFamily() == MmaFamily::Wgmma;
 }
 
+static Sums unpack(IntBuilder &b, AccumulatorType type, Value fragments) {
+  Sums sums(getSlabs(type));
+  for (auto [slab, registers] : llvm::enumerate(sums))
+    for (int64_t i = 0; i < type.getPartColumns() / 2; ++i)
+      registers.push_back(LLVM::ExtractValueOp::create(b, fragments, ArrayRef{int64_t(slab), i}));
+  return sums;
+}
+
+static Value repack(IntBuilder &b, AccumulatorType type, const Sums &sums) {
+  Value fragments = LLVM::PoisonOp::create(b, getFragmentsType(type));
+  for (auto [slab, registers] : llvm::enumerate(sums))
+    for (auto [i, sum] : llvm::enumerate(registers))
+      fragments = LLVM::InsertValueOp::create(b, fragments, sum, ArrayRef{int64_t(slab), int64_t(i)});
+  return fragments;
+}
+
 static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
   Value zeros = LLVM::ZeroOp::create(b, getFragmentsType(op.getType()));
   return {isAsynchronous(op.getType()) ? pinRegisters(b, zeros) : zeros};
@@ -31,19 +47,19 @@ static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
 
   if (!fragments)
     fragments = LLVM::ZeroOp::create(b, getFragmentsType(type));
-  Sums sums(getSlabs(type));
-  for (auto [slab, registers] : llvm::enumerate(sums))
-    for (int64_t i = 0; i < type.getPartColumns() / 2; ++i)
-      registers.push_back(LLVM::ExtractValueOp::create(
-          b, fragments, ArrayRef{int64_t(slab), i}));
-  (type.getFamily() == MmaFamily::Fma ? buildFma : buildMmaSync)(b, product,
-                                                                 sums);
-  fragments = LLVM::PoisonOp::create(b, fragments.getType());
-  for (auto [slab, registers] : llvm::enumerate(sums))
-    for (auto [i, sum] : llvm::enumerate(registers))
-      fragments = LLVM::InsertValueOp::create(
-          b, fragments, sum, ArrayRef{int64_t(slab), int64_t(i)});
-  return {fragments};
+  Sums sums = unpack(b, type, fragments);
+  (type.getFamily() == MmaFamily::Fma ? buildFma : buildMmaSync)(b, product, sums);
+  return {repack(b, type, sums)};
+}
+
+static Results lowerAdd(AddOp op, AddOpAdaptor adaptor, Role &, IntBuilder &b) {
+  Sums sums = unpack(b, op.getType(), adaptor.getLhs());
+  Sums addends = unpack(b, op.getType(), adaptor.getRhs());
+  for (auto [registers, more] : llvm::zip_equal(sums, addends))
+    for (auto [sum, addend] : llvm::zip_equal(registers, more))
+      sum = sum.getType().isInteger() ? b.add(sum, addend)
+                                      : arith::AddFOp::create(b, sum, addend);
+  return {repack(b, op.getType(), sums)};
 }
 
 static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,
@@ -59,5 +75,6 @@ static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,
 void heddle::addProductPatterns(RolePatterns &patterns) {
   patterns.add<ZeroOp>(lowerZero);
   patterns.add<MmaOp>(lowerMma);
+ patterns.add<AddOp>(lowerAdd);
   patterns.add<MmaWaitOp>(lowerMmaWait);
 }

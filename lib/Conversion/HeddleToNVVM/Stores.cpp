@@ -14,16 +14,14 @@
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/IRMapping.h"
+
 #include "mlir/IR/TypeUtilities.h"
+#include "Epilogue.h"
 
 using namespace heddle;
 using namespace mlir;
 
 namespace {
-
-/// A lane's two adjacent elements.
-using Pair = std::array<Value, 2>;
 
 /// A lane's results for one output within a strip, as vectors of two, in
 /// register order.
@@ -60,64 +58,62 @@ private:
 
 } // namespace
 
-static Value pack(IntBuilder &b, const Pair &pair) {
-  Value vector =
-      LLVM::PoisonOp::create(b, VectorType::get(2, pair[0].getType()));
-  for (int i : {0, 1})
-    vector = LLVM::InsertElementOp::create(b, vector, pair[i], b.i32(i));
-  return vector;
-}
-
 /// Whether a lane's two adjacent elements are always one aligned vector.
 static bool hasWholePairs(MemRefType array) {
   auto [strides, offset] = array.getStridesAndOffset();
-  auto isEven = [](int64_t number) { return number % 2 == 0; };
-  return strides.back() == 1 &&
-         array.getElementTypeBitWidth() == 8 * getElementBytes(array) &&
-         isEven(offset) && isEven(array.getShape().back()) &&
-         llvm::all_of(ArrayRef(strides).drop_back(), isEven);
+  auto isEven = [](int64_t number) {
+    return ShapedType::isStatic(number) && number % 2 == 0;
+  };
+  return strides.back() == 1 && isEven(offset) && isEven(array.getShape().back()) &&
+         (array.getLayout().isIdentity() || llvm::all_of(ArrayRef(strides).drop_back(), isEven));
+}
+
+/// `index`, or the last one of the dimension if it is past that.
+static Value clamp(IntBuilder &b, const KernelArray &array, int64_t dim, Value index,
+                   int64_t run = 1) {
+  return b.min(index, b.sub(array.getSize(b, dim), run));
 }
 
 /// The address of an element in the window's last two dimensions.
-Value StoreLowering::getElement(Value array, Position at) {
-  auto arrayType = cast<MemRefType>(array.getType());
+Value StoreLowering::getElement(Value memref, Position at) {
+  KernelArray array = role.getArray(memref);
   SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
-  for (auto [index, size] : llvm::zip(indices, arrayType.getShape()))
-    index = b.min(index, size - 1);
+  for (auto [dim, index] : llvm::enumerate(indices))
+    index = clamp(b, array, int64_t(dim), index);
   indices.append({at.row, at.column});
-  return getElementAddress(b, role, array, indices);
+  return array.getAddress(b, indices);
 }
 
 Value StoreLowering::isInWindow(Value array, Position at) {
   SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
   indices.append({at.row, at.column});
-  return isInside(b, indices, cast<MemRefType>(array.getType()).getShape());
+  return role.getArray(array).isInside(b, indices);
 }
 
 /// Positions past the edge read the last element instead, which takes no
 /// branch. What comes of them is never stored.
 Pair StoreLowering::loadPair(Value input, Position at) {
-  auto array = dyn_cast<MemRefType>(input.getType());
-  if (!array)
+  auto type = dyn_cast<MemRefType>(input.getType());
+  if (!type)
     return {input, input};
-  Type element = array.getElementType();
-  int64_t bytes = getElementBytes(element);
-  int64_t columns = array.getShape().back();
-  Value row = b.min(at.row, array.getDimSize(array.getRank() - 2) - 1);
-
+  KernelArray array = role.getArray(input);
+  Type stored = getStorageType(type.getElementType());
+  int64_t last = type.getRank() - 1;
+  Value row = clamp(b, array, last - 1, at.row);
+  Value both;
+  if (hasWholePairs(type))
+    both = LLVM::LoadOp::create(b, VectorType::get(2, stored),
+                                getElement(input, {row, clamp(b, array, last, at.column, 2)}),
+                                2 * getElementBytes(stored));
   Pair pair;
-  if (hasWholePairs(array)) {
-    Value both = LLVM::LoadOp::create(
-        b, VectorType::get(2, element),
-        getElement(input, {row, b.min(at.column, columns - 2)}), 2 * bytes);
-    for (int i : {0, 1})
+  for (int i : {0, 1}) {
+    if (both)
       pair[i] = LLVM::ExtractElementOp::create(b, both, b.i32(i));
-    return pair;
+    else
+      pair[i] = LLVM::LoadOp::create(
+          b, stored, getElement(input, {row, clamp(b, array, last, b.add(at.column, i))}));
+    pair[i] = fromStorage(b, pair[i], type.getElementType());
   }
-  for (int i : {0, 1})
-    pair[i] = LLVM::LoadOp::create(
-        b, element,
-        getElement(input, {row, b.min(b.add(at.column, i), columns - 1)}));
   return pair;
 }
 
@@ -128,7 +124,7 @@ SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
                                                Position origin) {
   Value row = b.add(origin.row, b.div(role.lane, 4));
   Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
-  Block &body = op.getEpilogue().front();
+  
   SmallVector<Strip> strips(op.getOutputs().size());
   for (int64_t at = 0; at < columns; at += kWgmmaColumnStep)
     for (int64_t half : {0, 1}) {
@@ -144,22 +140,9 @@ SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
         arguments.push_back(
             loadPair(input, {b.add(row, 8 * half), b.add(column, at)}));
 
-      SmallVector<Pair> results(strips.size());
-      for (int i : {0, 1}) {
-        IRMapping mapping;
-        for (BlockArgument argument : body.getArguments())
-          mapping.map(argument, arguments[argument.getArgNumber()][i]);
-        for (Operation &nested : body.without_terminator())
-          b.clone(nested, mapping);
-        for (auto [pair, result] :
-             llvm::zip_equal(results, body.getTerminator()->getOperands()))
-          pair[i] = mapping.lookup(result);
-      }
-      // Packing at once gives one conversion for both. Left to merge two of
-      // them, ptxas 13.0 moves the result above the wait for the MMAs.
-      for (auto [strip, pair] : llvm::zip_equal(strips, results))
-        strip.push_back(pack(b, pair));
-    }
+      for (auto [strip, pair] : llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments)))
+        strip.push_back(packVector(b, pair));
+}
   return strips;
 }
 
@@ -186,12 +169,12 @@ Value StoreLowering::getStaged(Value buffer, int64_t width, Value row,
 }
 
 void StoreLowering::stage(ArrayRef<Value> pairs, Value buffer, int64_t width) {
-  if (getElementBytes(pairs.front().getType()) == 4) {
+  if (int64_t bytes = getElementBytes(pairs.front().getType()); bytes != 2) {
     for (auto [index, pair] : llvm::enumerate(pairs)) {
       Value row = b.add(b.div(role.lane, 4), int64_t(index % 2 * 8));
-      Value byte = b.mad(b.rem(role.lane, 4), 8, int64_t(index / 2 * 32));
+      Value byte = b.mad(b.rem(role.lane, 4), 2 * bytes, int64_t(index / 2) * 8 * bytes);
       Value address = getStaged(buffer, width, row, byte);
-      LLVM::StoreOp::create(b, pair, address, /*alignment=*/8);
+      LLVM::StoreOp::create(b, pair, address, /*alignment=*/2 * bytes);
     }
     return;
   }
@@ -223,7 +206,7 @@ void StoreLowering::storeInBulk(Value output, Value buffer, int64_t width,
   SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), Major::Row);
   at[0] = origin.column;
   at[1] = origin.row;
-  Value map = role.getTensorMap(output, {Major::Row, kStagingRows, width});
+  Value map = role.getArray(output).getTensorMap({Major::Row, kStagingRows, width, /*isStore=*/true});
   b.when(electLane(b), [&] {
     NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
         b, map, role.kernel.getShared(b, buffer), at, /*l2CacheHint=*/Value(),
@@ -255,8 +238,7 @@ void StoreLowering::storeByLanes(Value output, Value buffer, int64_t width,
               b.add(origin.column, within.column)};
   b.when(isInWindow(output, at), [&] {
     Value element = LLVM::LoadOp::create(
-        b, array.getElementType(),
-        getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
+        b, getStorageType(array.getElementType()), getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
     LLVM::StoreOp::create(b, element, getElement(output, at));
   });
 }
@@ -285,19 +267,29 @@ void StoreLowering::storeStrip(Value output, ArrayRef<Value> pairs,
                                Position origin) {
   if (!op.isStaged())
     return storeDirectly(output, pairs, origin);
-  int64_t bytes = getElementBytes(output.getType());
+  auto array = cast<MemRefType>(output.getType());
+  int64_t bytes = getElementBytes(array);
+  // A box has to start on a whole piece, as each part then does.
+  bool startsAligned = type.getPartColumns() * bytes % kCopyGranule == 0;
   // Two pairs, an upper and a lower one, stand for eight columns.
   int64_t bytesPerPair = kWgmmaColumnStep / 2 * bytes;
   while (!pairs.empty()) {
     int64_t width = std::min<int64_t>(kMaxSwizzleBytes,
                                       int64_t(llvm::bit_floor(pairs.size())) *
                                           bytesPerPair);
+    // Eight columns of bytes are narrower than any box.
+    if (width < kCopyGranule)
+      return storeDirectly(output, pairs, origin);
     Value buffer = takeStagingBuffer();
     stage(pairs.take_front(width / bytesPerPair), buffer, width);
-    if (isBulkStorable(cast<MemRefType>(output.getType())))
-      storeInBulk(output, buffer, width, origin);
+    auto inBulk = [&] { storeInBulk(output, buffer, width, origin); };
+    auto byLanes = [&] { storeByLanes(output, buffer, width, origin); };
+    if (!mayBeBulkStorable(array) || !startsAligned)
+      byLanes();
+    else if (isBulkStorable(array))
+      inBulk();
     else
-      storeByLanes(output, buffer, width, origin);
+      b.when(role.getArray(output).isBulkStorable(b), inBulk, byLanes);
     pairs = pairs.drop_front(width / bytesPerPair);
     origin.column = b.add(origin.column, width / bytes);
   }
@@ -306,8 +298,8 @@ void StoreLowering::storeStrip(Value output, ArrayRef<Value> pairs,
 void StoreLowering::run() {
   int64_t stripColumns = 0;
   for (Type output : op.getOutputs().getTypes())
-    stripColumns =
-        std::max(stripColumns, kMaxSwizzleBytes / getElementBytes(output));
+    stripColumns = std::max(
+        stripColumns, kMaxSwizzleBytes / std::max<int64_t>(getElementBytes(output), 2));
 
   ValueRange window = adaptor.getIndices().take_back(2);
   Position part = getPartOrigin(b, role, type);

@@ -61,9 +61,10 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor,
   int64_t pieces = type.getDataBytes() / kCopyGranule;
   int64_t perLine = pieces / type.getLines();
   int64_t threads = role.getThreads();
-  int64_t lineBytes =
-      array.getStridesAndOffset().first[outer] * type.getElementBytes();
-  bool allOrNothing = array.getDimSize(inner) % length == 0;
+  KernelArray from = role.getArray(op.getSource());
+  Value lineBytes = from.getStride(b, int64_t(outer));
+  bool allOrNothing = !array.isDynamicDim(inner) && array.getDimSize(inner) % length == 0;
+
   Value thread = b.mad(role.warp, role.kernel.chip.warpSize, role.lane);
 
   for (int64_t first = 0; first < pieces; first += threads) {
@@ -76,11 +77,11 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor,
     SmallVector<Value> at(adaptor.getIndices());
     at[outer] = b.add(at[outer], line);
     at[inner] = b.mad(piece, length, at[inner]);
-    Value source = getElementAddress(b, role, op.getSource(), at);
+    Value source = from.getAddress(b, at);
     source = LLVM::GEPOp::create(b, source.getType(), b.getI8Type(), source,
-                                 b.i64(moreLines * lineBytes));
+                                 b.mul(lineBytes, b.i64(moreLines)));
     at[outer] = b.add(at[outer], moreLines);
-    Value inside = isInside(b, at, array.getShape());
+    Value inside = from.isInside(b, at);
     Value target =
         tile.getAddress(b, line, moreLines, b.mul(piece, kCopyGranule));
 
@@ -89,9 +90,9 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor,
       if (async && allOrNothing)
         return copyOrZero(b, target, source, inside);
       Value elements = b.select(
-          inside, b.min(b.sub(array.getDimSize(inner), at[inner]), length), 0);
+          inside, b.min(b.sub(from.getSize(b, int64_t(inner)), at[inner]), length), 0);
       if (!async)
-        return copyNow(b, type.getElementType(), length, target, source,
+        return copyNow(b, getStorageType(array.getElementType()), length, target, source,
                        elements, allOrNothing);
       NVVM::CpAsyncOp::create(b, target, source, kCopyGranule,
                               NVVM::LoadCacheModifierKind::CG,

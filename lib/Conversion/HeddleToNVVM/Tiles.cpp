@@ -2,7 +2,7 @@
 
 #include "Tiles.h"
 
-#include "heddle/Dialect/IR/ArrayLayout.h"
+
 
 using namespace heddle;
 using namespace mlir;
@@ -27,25 +27,3 @@ Value SharedTile::getAddress(IntBuilder &b, Value line, int64_t moreLines,
       LLVM::GEPNoWrapFlags::inbounds);
 }
 
-Value heddle::getElementAddress(IntBuilder &b, Role &role, Value array,
-                                ValueRange indices) {
-  auto type = cast<MemRefType>(array.getType());
-  SmallVector<int64_t> strides = type.getStridesAndOffset().first;
-  Value pointer = role.getPointer(array);
-  for (auto [index, stride] : llvm::zip_equal(indices, strides)) {
-    Value wide = b.widen(index);
-    Value bytes =
-        arith::MulIOp::create(b, wide, b.i64(stride * getElementBytes(type)));
-    pointer = LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
-                                  bytes);
-  }
-  return pointer;
-}
-
-Value heddle::isInside(IntBuilder &b, ValueRange indices,
-                       ArrayRef<int64_t> shape) {
-  Value inside = arith::ConstantIntOp::create(b, 1, 1);
-  for (auto [index, size] : llvm::zip_equal(indices, shape))
-    inside = b.mask(b.less(index, size), inside);
-  return inside;
-}

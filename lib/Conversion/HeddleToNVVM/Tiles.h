@@ -29,14 +29,6 @@ struct SharedTile {
   mlir::Value offset;
 };
 
-/// The address of the element of a captured array at `indices`.
-mlir::Value getElementAddress(IntBuilder &b, Role &role, mlir::Value array,
-                              mlir::ValueRange indices);
-
-/// Whether `indices` are within `shape`.
-mlir::Value isInside(IntBuilder &b, mlir::ValueRange indices,
-                     llvm::ArrayRef<int64_t> shape);
-
 } // namespace heddle
 
 #endif // HEDDLE_LIB_CONVERSION_HEDDLETONVVM_TILES_H

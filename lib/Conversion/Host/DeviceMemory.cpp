@@ -13,13 +13,21 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "heddle/Conversion/Passes.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Matchers.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_LOWERHOSTPASS
+#include "heddle/Conversion/Passes.h.inc"
+} // namespace heddle
 
 using namespace heddle;
 using namespace mlir;
 
 Value heddle::buildMemRef(ImplicitLocOpBuilder &b, MemRefType type,
-                          Value base) {
-  LLVMTypeConverter types(b.getContext());
+                          Value base, const DynamicLayout &layout) {
+ LLVMTypeConverter types(b.getContext());
   auto descriptor =
       MemRefDescriptor::poison(b, b.getLoc(), types.convertType(type));
   if (base.getType() != descriptor.getElementPtrType())
@@ -27,97 +35,116 @@ Value heddle::buildMemRef(ImplicitLocOpBuilder &b, MemRefType type,
         LLVM::AddrSpaceCastOp::create(b, descriptor.getElementPtrType(), base);
   descriptor.setAllocatedPtr(b, b.getLoc(), base);
   descriptor.setAlignedPtr(b, b.getLoc(), base);
-  // Only an empty array has unknown strides here, and they do not matter.
-  auto known = [](int64_t n) { return ShapedType::isDynamic(n) ? 0 : n; };
   auto [strides, offset] = type.getStridesAndOffset();
-  descriptor.setConstantOffset(b, b.getLoc(), known(offset));
-  for (auto [dim, stride] : llvm::enumerate(strides)) {
-    descriptor.setConstantSize(b, b.getLoc(), dim, type.getDimSize(dim));
-    descriptor.setConstantStride(b, b.getLoc(), dim, known(stride));
+  descriptor.setOffset(b, b.getLoc(), ShapedType::isDynamic(offset) ? layout.offset : getI64(b, offset));
+  size_t sizesLeft = layout.sizes.size();
+  size_t stridesLeft = layout.strides.size();
+  Value elements = getI64(b, 1);
+  for (int64_t dim = type.getRank(); dim-- > 0;) {
+    Value size = type.isDynamicDim(dim) ? layout.sizes[--sizesLeft] : getI64(b, type.getDimSize(dim));
+    Value stride = elements;
+    if (!type.getLayout().isIdentity())
+      stride = ShapedType::isDynamic(strides[dim]) ? layout.strides[--stridesLeft] : getI64(b, strides[dim]);
+    descriptor.setSize(b, b.getLoc(), dim, size);
+    descriptor.setStride(b, b.getLoc(), dim, stride);
+    elements = b.createOrFold<arith::MulIOp>(elements, size);
   }
   return UnrealizedConversionCastOp::create(b, type, Value(descriptor))
       .getResult(0);
 }
 
-void heddle::appendResultArguments(func::FuncOp function) {
-  unsigned first = function.getNumArguments();
-  for (Type type : function.getResultTypes())
-    function.getBody().addArgument(type, function.getLoc());
-  function.removeResAttrsAttr();
-  function.removeArgAttrsAttr();
-  function.setType(FunctionType::get(
-      function.getContext(), function.getBody().getArgumentTypes(), {}));
-
-  bool straight = function.getBody().hasOneBlock();
-  function.walk([&](func::ReturnOp exit) {
-    ImplicitLocOpBuilder b(exit.getLoc(), exit);
-    for (OpOperand &result : exit->getOpOperands()) {
-      Value value = result.get();
-      Value target = function.getArgument(first + result.getOperandNumber());
-      if (straight && isAllocation(value)) {
-        value.replaceAllUsesWith(target);
-        value.getDefiningOp()->erase();
-      } else {
-        memref::CopyOp::create(b, value, target);
-      }
-    }
-    exit.getOperandsMutable().clear();
-  });
+Value heddle::getBytes(ImplicitLocOpBuilder &b, const HostArray &array) {
+  Value bytes = getI64(b, array.elementBytes);
+  for (Value size : array.sizes)
+    bytes = b.createOrFold<arith::MulIOp>(size, bytes);
+  return bytes;
 }
 
-static bool isContiguous(Value memref) {
-  auto type = dyn_cast<MemRefType>(memref.getType());
-  return type && !llvm::errorToBool(checkAddressable(type)) &&
-         (type.getNumElements() == 0 ||
-          type.areTrailingDimsContiguous(type.getRank()));
+Value heddle::buildAllocation(ImplicitLocOpBuilder &b, Operation *allocation,
+                              function_ref<Value(Value)> getBase) {
+  Value memref = allocation->getResult(0);
+  auto type = cast<MemRefType>(memref.getType());
+  if (allocation->getNumResults() != 1 || !isContiguous(memref) ||
+      int64_t(allocation->getNumOperands()) != int64_t(type.getNumDynamicDims()))
+    return {};
+  int64_t elementBytes = getElementBytes(type);
+  Value bytes = getI64(b, elementBytes);
+  SmallVector<Value> sizes;
+  for (int64_t size : type.getShape()) {
+    if (ShapedType::isDynamic(size))
+      sizes.push_back(arith::IndexCastOp::create(b, b.getI64Type(), allocation->getOperand(sizes.size())));
+    bytes = b.createOrFold<arith::MulIOp>(ShapedType::isDynamic(size) ? sizes.back() : getI64(b, size), bytes);
+  }
+  bytes = b.createOrFold<arith::AddIOp>(bytes, getI64(b, type.getStridesAndOffset().second * elementBytes));
+  return buildMemRef(b, type, getBase(bytes), {sizes});
 }
 
-static int64_t getSpan(Value memref) {
-  MemoryRegion region = getMemoryRegion(cast<MemRefType>(memref.getType()));
-  return region.lines ? region.end() : 0;
+/// The elements of `global` as a kernel reads them: each in whole bytes.
+static FailureOr<std::string> getContents(memref::GlobalOp global) {
+  Attribute value = global.getInitialValueAttr();
+  auto bytes = size_t(getElementBytes(global.getType()));
+  size_t total = bytes * global.getType().getNumElements();
+  if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(value)) {
+    ArrayRef<char> data = resource.getData();
+    if (data.size() == total)
+      return std::string(data.begin(), data.end());
+    return emitError(global.getLoc())
+           << "the constant '" << resource.getRawHandle().getKey() << "' needs " << total
+           << " bytes, and the file holds " << data.size() << " for it";
+  }
+  auto dense = dyn_cast_if_present<DenseIntOrFPElementsAttr>(value);
+  if (!global.getConstant() || !dense)
+    return emitError(global.getLoc())
+           << "@" << global.getSymName() << " is not a dense constant; pass it as an argument";
+  if (dense.getElementType().isInteger(1))
+    return std::string(dense.value_begin<bool>(), dense.value_end<bool>());
+  StringRef raw(dense.getRawData().data(), dense.getRawData().size());
+  if (raw.size() * (dense.isSplat() ? dense.size() : 1) != total)
+    return emitError(global.getLoc()) << "cannot store constants of " << dense.getElementType();
+  std::string contents;
+  while (contents.size() < total)
+    contents += raw;
+  return contents;
 }
 
 /// Whether `op` only passes arrays on, or hands them to the GPU.
 static bool leavesArraysAlone(Operation *op) {
-  if (isa<GemmOp, LaunchOp, gpu::LaunchFuncOp, func::CallOp,
+  if (isa<GemmOp, PackOp, LaunchOp, gpu::LaunchFuncOp, func::CallOp,
           RegionBranchOpInterface>(op))
     return true;
   auto isArray = llvm::IsaPred<BaseMemRefType, TensorType>;
   if (llvm::none_of(op->getOperandTypes(), isArray) &&
       llvm::none_of(op->getResultTypes(), isArray))
     return true;
-  return isMemoryEffectFree(op) && !isa<memref::GetGlobalOp>(op);
+  return isMemoryEffectFree(op) && llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
+ llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
 }
 
 /// Builds what replaces `op`, if it is one that the runtime can do.
 static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   return TypeSwitch<Operation *, bool>(op)
-      .Case<memref::AllocOp, gpu::AllocOp>([&](auto allocation) {
-        Value memref = allocation.getMemref();
-        if (op->getNumResults() != 1 || !isContiguous(memref))
-          return false;
-        Value base =
-            runtime.call(b, "heddleAllocate", getI64(b, getSpan(memref)),
-                         LLVM::LLVMPointerType::get(b.getContext()));
-        memref.replaceAllUsesWith(buildMemRef(b, allocation.getType(), base));
-        return true;
+      .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>([&](auto allocation) {
+        Value memref = buildAllocation(b, op, [&](Value bytes) {
+          return runtime.call(b, "heddleAllocate", bytes, LLVM::LLVMPointerType::get(b.getContext()));
+        });
+        if (memref)
+          allocation.getMemref().replaceAllUsesWith(memref);
+        return bool(memref);
       })
       .Case<memref::DeallocOp, gpu::DeallocOp>([&](auto release) {
-        if (op->getNumResults() != 0 || !isContiguous(release.getMemref()))
+        if (op->getNumResults() != 0 || !isa<MemRefType>(release.getMemref().getType()) ||
+            llvm::errorToBool(checkStrided(cast<MemRefType>(release.getMemref().getType()))))
           return false;
-        runtime.call(b, "heddleFree", getFirstElement(b, release.getMemref()));
+        runtime.call(b, "heddleFree", HostArray(b, release.getMemref()).getPointer(b));
         return true;
       })
       .Case([&](memref::CopyOp copy) {
         if (!isContiguous(copy.getSource()) || !isContiguous(copy.getTarget()))
           return false;
-        auto type = cast<MemRefType>(copy.getSource().getType());
-        runtime.call(
-            b, "heddleCopy",
-            {getFirstElement(b, copy.getTarget()),
-             getFirstElement(b, copy.getSource()),
-             getI64(b, type.getNumElements() * getElementBytes(type))});
+        HostArray target(b, copy.getTarget());
+        runtime.call(b, "heddleCopy",
+            {target.getPointer(b), HostArray(b, copy.getSource()).getPointer(b), getBytes(b, target)});
         return true;
       })
       .Case([&](cf::AssertOp assertion) {
@@ -130,9 +157,27 @@ static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
       .Default(false);
 }
 
+static LogicalResult lowerConstant(RuntimeCalls &runtime, memref::GetGlobalOp op) {
+  if (llvm::Error error = checkStrided(op.getType()))
+    return emitError(op.getLoc(), "this constant ") << toString(std::move(error));
+  FailureOr<std::string> contents =
+      getContents(runtime.getSymbols().lookup<memref::GlobalOp>(op.getName()));
+  if (failed(contents))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value base = runtime.call(b, "heddleGetConstant",
+                            {runtime.getData(b, *contents), getI64(b, int64_t(contents->size()))},
+                            LLVM::LLVMPointerType::get(b.getContext()));
+  op.replaceAllUsesWith(buildMemRef(b, op.getType(), base));
+  op.erase();
+  return success();
+}
+
 LogicalResult heddle::lowerDeviceMemory(RuntimeCalls &runtime,
                                         func::FuncOp function) {
   WalkResult result = function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto constant = dyn_cast<memref::GetGlobalOp>(op))
+      return failed(lowerConstant(runtime, constant)) ? WalkResult::interrupt() : WalkResult::skip();
     if (replaceWithCall(runtime, op)) {
       op->erase();
       return WalkResult::skip();
@@ -146,11 +191,42 @@ LogicalResult heddle::lowerDeviceMemory(RuntimeCalls &runtime,
     }
     if (!leavesArraysAlone(op)) {
       emitError(op->getLoc())
-          << "'" << op->getName() << "' is not part of a GEMM that Heddle "
-          << "takes, and a library cannot run it on device memory";
+          << "'" << op->getName() << "' would have the host touch an array in "
+          << "device memory; only linalg ops and kernels can";
       return WalkResult::interrupt();
     }
     return isa<LaunchOp>(op) ? WalkResult::skip() : WalkResult::advance();
   });
   return failure(result.wasInterrupted());
 }
+
+/// Front ends divide by sizes that may be 0, and then drop the quotient. A CPU
+/// would trap.
+static void guardDivisor(Operation *division) {
+  Value divisor = division->getOperand(1);
+  if (matchPattern(divisor, m_NonZero()) || isa<ShapedType>(divisor.getType()))
+    return;
+  ImplicitLocOpBuilder b(division->getLoc(), division);
+  Value one = arith::ConstantOp::create(b, b.getIntegerAttr(divisor.getType(), 1));
+  division->setOperand(1, arith::MaxUIOp::create(b, divisor, one));
+}
+
+namespace {
+
+struct LowerHost : heddle::impl::LowerHostPassBase<LowerHost> {
+  void runOnOperation() override {
+    RuntimeCalls runtime(getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      if (failed(lowerDeviceMemory(runtime, function)))
+        return signalPassFailure();
+      function.walk([](Operation *op) {
+        if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+          guardDivisor(op);
+      });
+    }
+    for (auto global : llvm::make_early_inc_range(getOperation().getOps<memref::GlobalOp>()))
+      global.erase();
+  }
+};
+
+} // namespace

@@ -9,17 +9,29 @@
 
 namespace heddle {
 
-/// The memref of the addressable `type` whose buffer starts at `base`.
+/// The dynamic numbers of a memref, in elements, as i64 values.
+struct DynamicLayout {
+  mlir::ValueRange sizes = {};
+  /// Not used for the identity layout.
+  mlir::ValueRange strides = {};
+  mlir::Value offset = {};
+};
+
+/// The memref of the strided `type` whose buffer starts at `base`.
 mlir::Value buildMemRef(mlir::ImplicitLocOpBuilder &b, mlir::MemRefType type,
-                        mlir::Value base);
+                        mlir::Value base, const DynamicLayout &layout = {});
 
-/// Turns the results of `function` into arguments that it writes.
-void appendResultArguments(mlir::func::FuncOp function);
+/// Builds what replaces `allocation`: `getBase` turns its bytes into a pointer.
+/// Returns null if its layout is not contiguous.
+mlir::Value buildAllocation(mlir::ImplicitLocOpBuilder &b, mlir::Operation *allocation,
+                            llvm::function_ref<mlir::Value(mlir::Value bytes)> getBase);
 
-/// Rewrites allocations, copies and assertions as runtime calls, and reports
-/// any other op that would have the host touch an array.
-mlir::LogicalResult lowerDeviceMemory(RuntimeCalls &runtime,
-                                      mlir::func::FuncOp function);
+/// The bytes of a contiguous array.
+mlir::Value getBytes(mlir::ImplicitLocOpBuilder &b, const HostArray &array);
+
+/// Rewrites allocations, constants, copies and assertions as runtime calls, and
+/// reports any other op that would have the host touch an array.
+mlir::LogicalResult lowerDeviceMemory(RuntimeCalls &runtime, mlir::func::FuncOp function);
 
 } // namespace heddle
 

@@ -13,6 +13,9 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/Regex.h"
+#include "Results.h"
+
+#include "EntryPoints.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_EXPORTFUNCTIONSPASS
@@ -22,6 +25,23 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 using Access = Parameter::Access;
+
+static SmallVector<int64_t> findDynamic(ArrayRef<int64_t> numbers) {
+  return llvm::filter_to_vector(llvm::seq<int64_t>(int64_t(numbers.size())),
+                                [&](int64_t dim) { return ShapedType::isDynamic(numbers[dim]); });
+}
+
+SmallVector<int64_t> Parameter::getPassedSizes() const {
+  auto array = dyn_cast<MemRefType>(type);
+  return findDynamic(array ? array.getShape() : ArrayRef<int64_t>());
+}
+
+SmallVector<int64_t> Parameter::getPassedStrides() const {
+  auto array = dyn_cast<MemRefType>(type);
+  if (!array || array.getLayout().isIdentity())
+    return {};
+  return findDynamic(array.getStridesAndOffset().first);
+}
 
 Type heddle::getCScalarType(Type scalar) {
   Builder b(scalar.getContext());
@@ -76,7 +96,7 @@ static SmallVector<Value> getPossibleAliases(Operation *op) {
 }
 
 /// How the function treats `argument`, under all its aliases.
-static Access getAccess(Value argument) {
+static Access getAccess(Value argument, SymbolTableCollection &symbols) {
   Access access = Access::Read;
   SetVector<Value> aliases;
   aliases.insert(argument);
@@ -88,7 +108,16 @@ static Access getAccess(Value argument) {
       } else if (auto store = dyn_cast<StoreOp>(user)) {
         if (llvm::is_contained(store.getOutputs(), use.get()))
           return Access::Write;
-      } else if (isa<gpu::LaunchFuncOp>(user)) {
+      } else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(user)) {
+        // What a kernel does shows, unless it is lowered already.
+        auto kernel = symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(launch, launch.getKernel());
+        if (kernel && !kernel.isExternal())
+          aliases.insert(kernel.getArgument(use.getOperandNumber() -
+                                            launch.getKernelOperands().getBeginOperandIndex()));
+        else
+          access = Access::Unknown;
+      } else if (user->getParentOfType<gpu::GPUFuncOp>() &&
+                 !isa<memref::LoadOp, memref::StoreOp, memref::DimOp>(user)) {
         access = Access::Unknown;
       } else if (isa<func::CallOp>(user) ||
                  hasEffect<MemoryEffects::Write>(user, use.get())) {
@@ -104,7 +133,7 @@ static LogicalResult checkParameter(func::FuncOp function,
                                     const Parameter &parameter, bool isResult) {
   std::string problem;
   if (auto array = dyn_cast<MemRefType>(parameter.type))
-    problem = toString(checkAddressable(array));
+    problem = toString(checkStrided(array));
   else if (isResult || !getCScalarType(parameter.type))
     problem = "has a type that the C interface lacks";
   if (problem.empty())
@@ -114,7 +143,7 @@ static LogicalResult checkParameter(func::FuncOp function,
          << " (" << parameter.type << ") " << problem;
 }
 
-static FailureOr<Signature> getSignature(func::FuncOp function) {
+static FailureOr<Signature> getSignature(func::FuncOp function, SymbolTableCollection &symbols) {
   Signature signature;
   signature.name = function.getName();
   signature.symbol = toIdentifier(signature.name);
@@ -124,99 +153,25 @@ static FailureOr<Signature> getSignature(func::FuncOp function) {
     bool isArray = isa<MemRefType>(argument.getType());
     signature.arguments.push_back(
         {"arg" + std::to_string(argument.getArgNumber()), argument.getType(),
-         isArray ? getAccess(argument) : Access::Read});
+         isArray ? getAccess(argument, symbols) : Access::Read});
     if (failed(checkParameter(function, signature.arguments.back(), false)))
       return failure();
   }
   for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
     signature.results.push_back(
-        {"result" + std::to_string(index), type, Access::Write});
+        {"result" + std::to_string(index), getResultArrayType(type), Access::Write});
     if (failed(checkParameter(function, signature.results.back(), true)))
       return failure();
   }
   return signature;
 }
 
-namespace {
-/// An array that an entry point receives.
-struct Array {
-  const Parameter *parameter;
-  Value pointer;
-  MemoryRegion region;
-};
-} // namespace
 
-static void checkArrays(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
-                        ArrayRef<Array> arrays) {
-  SmallVector<SmallVector<Value>> described;
-  for (const Array &array : arrays) {
-    Value name = runtime.getString(b, array.parameter->name);
-    runtime.call(b, "heddleCheckPointer",
-                 {name, array.pointer, getI64(b, array.region.start)});
-    described.push_back({name, array.pointer, getI64(b, array.region.lines),
-                         getI64(b, array.region.pitch),
-                         getI64(b, array.region.lineBytes)});
-  }
-  auto isWritten = [&](size_t i) {
-    return arrays[i].parameter->access == Access::Write;
-  };
-  for (size_t i = 0; i < arrays.size(); ++i)
-    for (size_t j = 0; j < arrays.size(); ++j)
-      if (isWritten(i) && (isWritten(j) ? j < i : j != i))
-        runtime.call(
-            b, "heddleCheckDisjoint",
-            llvm::to_vector(llvm::concat<Value>(described[i], described[j])));
-}
-
-static Value convertScalar(ImplicitLocOpBuilder &b, Value value, Type type) {
-  if (value.getType() == type)
-    return value;
-  if (type.isIndex())
-    return arith::IndexCastOp::create(b, type, value);
-  if (type.isInteger())
-    return arith::TruncIOp::create(b, type, value);
-  return arith::TruncFOp::create(b, type, value);
-}
-
-static func::FuncOp buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee,
-                                    const Signature &signature) {
-  ImplicitLocOpBuilder b(callee.getLoc(), callee.getContext());
-  Type pointer = LLVM::LLVMPointerType::get(b.getContext());
-  Type status = LLVM::LLVMStructType::getLiteral(b.getContext(),
-                                                 {b.getI64Type(), pointer});
-  auto parameters =
-      llvm::concat<const Parameter>(signature.arguments, signature.results);
-  SmallVector<Type> types;
-  for (const Parameter &parameter : parameters)
-    types.push_back(isa<MemRefType>(parameter.type)
-                        ? pointer
-                        : getCScalarType(parameter.type));
-  types.push_back(pointer);
-  auto entry = func::FuncOp::create(b, signature.symbol,
-                                    b.getFunctionType(types, status));
-  b.setInsertionPointToStart(entry.addEntryBlock());
-
-  runtime.call(b, "heddleBeginCall", entry.getArguments().back());
-  SmallVector<Value> arguments;
-  SmallVector<Array> arrays;
-  for (const Parameter &parameter : parameters) {
-    Value value = entry.getArgument(arguments.size());
-    auto type = dyn_cast<MemRefType>(parameter.type);
-    if (!type) {
-      arguments.push_back(convertScalar(b, value, parameter.type));
-      continue;
-    }
-    MemoryRegion region = getMemoryRegion(type);
-    if (region.lines > 0)
-      arrays.push_back({&parameter, value, region});
-    arguments.push_back(
-        buildMemRef(b, type, addBytes(b, value, -region.start)));
-  }
-  checkArrays(runtime, b, arrays);
-  // After a failed check, the runtime skips all that the function asks of it.
-  func::CallOp::create(b, callee, arguments);
-  func::ReturnOp::create(b, runtime.call(b, "heddleEndCall", {}, status));
-  return entry;
+static void freeAfterLastUses(func::FuncOp function) {
+  function.walk([](Operation *op) {
+    if (op->getNumResults() == 1 && isAllocation(op->getResult(0)))
+      freeAfterLastUse(op->getResult(0));
+  });
 }
 
 /// Moves `function` out of the way of the entry points' names.
@@ -230,14 +185,15 @@ static LogicalResult hide(SymbolTable &symbols, func::FuncOp function) {
 
 FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
   RuntimeCalls runtime(module);
-  std::vector<Signature> signatures;
-  SmallVector<func::FuncOp> callees;
+  SymbolTableCollection tables;
+ std::vector<Signature> signatures;
+ SmallVector<func::FuncOp> callees;
   for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
     if (function.isExternal())
       return emitError(function.getLoc())
              << "@" << function.getName() << " has no body to compile";
     if (function.isPublic()) {
-      FailureOr<Signature> signature = getSignature(function);
+      FailureOr<Signature> signature = getSignature(function, tables);
       if (failed(signature))
         return failure();
       if (function.getNumResults() > 0 &&
@@ -247,9 +203,10 @@ FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
                << ": it has results and a call that cannot be inlined";
       signatures.push_back(*signature);
       callees.push_back(function);
-      appendResultArguments(function);
+      appendResultArguments(runtime, function);
     }
-    if (failed(lowerDeviceMemory(runtime, function)) ||
+    freeAfterLastUses(function);
+ if (failed(lowerDeviceMemory(runtime, function)) ||
         failed(hide(runtime.getSymbols(), function)))
       return failure();
   }
@@ -257,8 +214,10 @@ FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
   // The symbol table makes a name unique if another symbol has it.
   for (auto [signature, callee] : llvm::zip_equal(signatures, callees))
     signature.symbol = runtime.getSymbols()
-                           .insert(buildEntryPoint(runtime, callee, signature))
-                           .str();
+                           .insert(buildEntryPoint(runtime, callee, signature)).str();
+  for (auto [signature, callee] : llvm::zip_equal(signatures, callees))
+    if (llvm::any_of(signature.results, [](const Parameter &result) { return !result.getPassedSizes().empty(); }))
+      signature.sizesSymbol = runtime.getSymbols().insert(buildSizesEntryPoint(runtime, callee, signature)).str();
   return signatures;
 }
 

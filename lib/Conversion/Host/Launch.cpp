@@ -26,49 +26,65 @@ Type heddle::getTensorMapType(MLIRContext *context) {
                                   kTensorMapBytes / sizeof(int64_t));
 }
 
-/// Stack space for a `type`, taken once even if the launch is in a loop.
-static Value allocateOnStack(ImplicitLocOpBuilder &b, Type type) {
-  OpBuilder::InsertionGuard guard(b);
-  Region *region = b.getInsertionBlock()->getParent();
-  while (!region->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
-         !isa<scf::ParallelOp, scf::ForallOp>(region->getParentOp()))
-    region = region->getParentRegion();
-  b.setInsertionPointToStart(&region->front());
-  return LLVM::AllocaOp::create(b, LLVM::LLVMPointerType::get(b.getContext()),
-                                type, getI64(b, 1));
+Type heddle::getStorageType(Type scalar) {
+  int64_t bytes = getElementBytes(scalar);
+  return bytes == 1 || scalar.isIndex() ? IntegerType::get(scalar.getContext(), 8 * bytes)
+                                        : scalar;
 }
 
-/// The numbers that heddleEncodeTensorMap takes.
-static SmallVector<int64_t> describeTensorMap(MemRefType type,
-                                              const TensorMapBox &box) {
-  int64_t bytes = getElementBytes(type);
-  auto sizes = toTensorMapOrder(type.getShape(), box.major);
-  auto strides = toTensorMapOrder(type.getStridesAndOffset().first, box.major);
-  SmallVector<int64_t> numbers{bytes, box.swizzle, box.lines, type.getRank()};
-  for (auto [size, stride] : llvm::zip_equal(sizes, strides)) {
-    // The stride of a single line is never used, but has to look valid.
-    numbers.append({size, size == 1 ? kCopyGranule : stride * bytes});
-  }
-  return numbers;
+Value heddle::toStorage(ImplicitLocOpBuilder &b, Value scalar) {
+  Type type = getStorageType(scalar.getType());
+  if (type == scalar.getType())
+    return scalar;
+  if (scalar.getType().isIndex())
+    return arith::IndexCastOp::create(b, type, scalar);
+  if (scalar.getType().isFloat())
+    return arith::BitcastOp::create(b, type, scalar);
+  return arith::ExtUIOp::create(b, type, scalar);
+}
+
+Value heddle::fromStorage(ImplicitLocOpBuilder &b, Value stored, Type scalar) {
+  if (stored.getType() == scalar)
+    return stored;
+  if (scalar.isIndex())
+    return arith::IndexCastOp::create(b, scalar, stored);
+  if (scalar.isFloat())
+    return arith::BitcastOp::create(b, scalar, stored);
+  return arith::TruncIOp::create(b, scalar, stored);
+}
+
+/// Decides what mayBeBulkStorable leaves open.
+static Value isBulkStorable(ImplicitLocOpBuilder &b, const HostArray &array) {
+  Value bits = arith::OrIOp::create(
+      b, array.first,
+      arith::MulIOp::create(b, array.sizes.back(), getI64(b, array.elementBytes)));
+  Value strideBits = getI64(b, 0);
+  for (Value stride : ArrayRef(array.strides).drop_back())
+    strideBits = arith::OrIOp::create(b, strideBits, stride);
+  bits = arith::OrIOp::create(
+      b, arith::AndIOp::create(b, bits, getI64(b, kCopyGranule - 1)),
+      arith::AndIOp::create(b, strideBits, getI64(b, ~(kCopyStrideLimit - kCopyGranule))));
+  return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, bits, getI64(b, 0));
 }
 
 static Value encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
                              Value memref, const TensorMapBox &box) {
-  SmallVector<int64_t> numbers =
-      describeTensorMap(cast<MemRefType>(memref.getType()), box);
-  auto numbersType = LLVM::LLVMArrayType::get(b.getI64Type(), numbers.size());
-  Value description = allocateOnStack(b, numbersType);
-  LLVM::StoreOp::create(
-      b, LLVM::ConstantOp::create(b, numbersType, b.getI64TensorAttr(numbers)),
-      description);
+  HostArray array(b, memref);
+  Value flags = getI64(b, box.roundsToTf32 ? kTensorMapTf32 : 0);
+  if (box.isStore && !isBulkStorable(cast<MemRefType>(memref.getType())))
+    flags = arith::SelectOp::create(b, isBulkStorable(b, array), flags,
+                                    getI64(b, kTensorMapUnused));
+  array.sizes = toTensorMapOrder(array.sizes, box.major);
+  array.strides = toTensorMapOrder(array.strides, box.major);
+
   Type mapType = getTensorMapType(b.getContext());
   Value map = allocateOnStack(b, mapType);
   runtime.call(b, "heddleEncodeTensorMap",
-               {map, getFirstElement(b, memref), description});
+               {map, array.describe(b), getI64(b, box.swizzle), getI64(b, box.lines), flags});
   return LLVM::LoadOp::create(b, mapType, map);
 }
 
-static void warnOfHostMemory(Location location, Value memref) {
+void heddle::warnOfHostMemory(Location location, Value memref) {
   Operation *source = getRootBuffer(memref).getDefiningOp();
   if (auto read = dyn_cast_if_present<bufferization::ToBufferOp>(source))
     source = read.getTensor().getDefiningOp();
@@ -81,48 +97,47 @@ static void warnOfHostMemory(Location location, Value memref) {
 
 static Value getArgument(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
                          const KernelParameter &parameter) {
+  using Kind = KernelParameter::Kind;
   Value value = parameter.value;
-  if (parameter.box)
-    return encodeTensorMap(runtime, b, value, *parameter.box);
-  if (isa<MemRefType>(value.getType()))
-    return getFirstElement(b, value);
-  if (value.getType().isIndex())
-    return arith::IndexCastOp::create(b, b.getI64Type(), value);
-  return value;
+  if (!isa<MemRefType>(value.getType()))
+    return toStorage(b, value);
+  if (parameter.kind == Kind::TensorMap)
+    return encodeTensorMap(runtime, b, value, parameter.box);
+  HostArray array(b, value);
+  switch (parameter.kind) {
+  case Kind::Size:
+    return arith::TruncIOp::create(b, b.getI32Type(), array.sizes[parameter.dim]);
+  case Kind::Stride:
+    return array.strides[parameter.dim];
+  case Kind::BulkStorable:
+    return arith::ExtUIOp::create(b, b.getI32Type(), isBulkStorable(b, array));
+  default:
+    return array.getPointer(b);
+  }
 }
 
-void heddle::buildHostLaunch(RuntimeCalls &runtime, LaunchOp launch,
-                             SymbolRefAttr kernel, int64_t threads,
+void heddle::buildHostLaunch(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
+                             SymbolRefAttr kernel, const LaunchShape &shape,
                              ArrayRef<KernelParameter> parameters) {
-  ImplicitLocOpBuilder b(launch.getLoc(), launch);
   SmallVector<Value> arguments;
-  SetVector<Value> values;
-  for (const KernelParameter &parameter : parameters) {
+  for (const KernelParameter &parameter : parameters)
     arguments.push_back(getArgument(runtime, b, parameter));
-    if (values.insert(parameter.value) &&
-        isa<MemRefType>(parameter.value.getType()))
-      warnOfHostMemory(launch.getLoc(), parameter.value);
-  }
 
-  // Every operand has an LLVM type, so upstream's gpu-to-llvm leaves the launch
+// Every operand has an LLVM type, so upstream's gpu-to-llvm leaves the launch
   // alone. If it rewrote it, it would drop the stream.
   Value one = getI64(b, 1);
-  Value clusterSize = getI64(b, launch.getClusterSize());
+  Value clusterSize = getI64(b, shape.clusterSize);
   Value blocks = b.createOrFold<arith::MulIOp>(
-      b.createOrFold<arith::IndexCastOp>(b.getI64Type(), launch.getClusters()),
-      clusterSize);
-  gpu::KernelDim3 block{getI64(b, threads), one, one};
+      b.createOrFold<arith::IndexCastOp>(b.getI64Type(), shape.clusters), clusterSize);
+  gpu::KernelDim3 block{getI64(b, shape.threads), one, one};
   std::optional<gpu::KernelDim3> cluster;
-  if (launch.getClusterSize() > 1)
+  if (shape.clusterSize > 1)
     cluster = {clusterSize, one, one};
-  Value sharedBytes = arith::ConstantIntOp::create(
-      b, launch.getStaticShared() ? 0 : launch.getSharedBytesAttr().getInt(),
-      32);
-  if (launch.getPersistent())
-    runtime.call(b, "heddleSetLaunchFlags", getI64(b, kLaunchPersistent));
+  Value sharedBytes = arith::ConstantIntOp::create(b, shape.dynamicSharedBytes, 32);
+  if (shape.flags)
+    runtime.call(b, "heddleSetLaunchFlags", getI64(b, shape.flags));
   gpu::LaunchFuncOp::create(b, kernel, gpu::KernelDim3{blocks, one, one}, block,
-                            sharedBytes, arguments, runtime.getStream(b),
-                            cluster);
+                            sharedBytes, arguments, runtime.getStream(b), cluster);
 }
 
 namespace {

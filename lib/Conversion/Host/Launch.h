@@ -20,22 +20,41 @@ struct TensorMapBox {
   int64_t lines = 0;
   int64_t swizzle = 0;
 
-  bool operator==(const TensorMapBox &other) const {
-    return major == other.major && lines == other.lines &&
-           swizzle == other.swizzle;
-  }
+  /// Whether the kernel stores through the map, and so can do without it.
+  bool isStore = false;
+  bool roundsToTf32 = false;
+
+  auto tie() const { return std::tie(major, lines, swizzle, isStore, roundsToTf32); }
 };
 
-/// A host value on its way into a kernel: a scalar as it is, a memref as a
-/// pointer, or, if there is a box, as a tensor map.
+/// What a kernel gets of a host value.
 struct KernelParameter {
+  enum class Kind : uint8_t {
+    /// A scalar as it is, or a pointer to a memref's first element.
+    Value,
+    TensorMap,
+    /// Of dimension `dim`: the size as an i32, and the stride in bytes.
+    Size,
+    Stride,
+    /// Whether the copy engine can write the memref, as an i32.
+    BulkStorable,
+  };
   mlir::Value value;
-  std::optional<TensorMapBox> box;
+  Kind kind = Kind::Value;
+  int64_t dim = 0;
+  TensorMapBox box = {};
 
   bool operator==(const KernelParameter &other) const {
-    return value == other.value && box == other.box;
+    return std::tie(value, kind, dim) == std::tie(other.value, other.kind, other.dim) &&
+           box.tie() == other.box.tie();
   }
 };
+
+/// The type in which memory and parameters hold a scalar: one that LLVM has, of
+/// whole bytes.
+mlir::Type getStorageType(mlir::Type scalar);
+mlir::Value toStorage(mlir::ImplicitLocOpBuilder &b, mlir::Value scalar);
+mlir::Value fromStorage(mlir::ImplicitLocOpBuilder &b, mlir::Value stored, mlir::Type scalar);
 
 /// Reorders one item per dimension so that the contiguous one comes first.
 template <typename Range>
@@ -46,9 +65,22 @@ auto toTensorMapOrder(const Range &items, Major major) {
   return ordered;
 }
 
-/// Builds, in front of `launch`, the code that starts `kernel` in its place.
-void buildHostLaunch(RuntimeCalls &runtime, LaunchOp launch,
-                     mlir::SymbolRefAttr kernel, int64_t threads,
+/// The grid of a launch.
+struct LaunchShape {
+  /// An index.
+  mlir::Value clusters;
+  int64_t clusterSize = 1;
+  int64_t threads = 0;
+  int64_t dynamicSharedBytes = 0;
+  int64_t flags = 0;
+};
+
+/// Warns if a kernel is about to get a `memref` that is in host memory.
+void warnOfHostMemory(mlir::Location location, mlir::Value memref);
+
+/// Builds the code that starts `kernel` on the caller's stream.
+void buildHostLaunch(RuntimeCalls &runtime, mlir::ImplicitLocOpBuilder &b,
+                     mlir::SymbolRefAttr kernel, const LaunchShape &shape,
                      llvm::ArrayRef<KernelParameter> parameters);
 
 } // namespace heddle

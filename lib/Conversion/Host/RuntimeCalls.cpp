@@ -2,11 +2,12 @@
 
 #include "RuntimeCalls.h"
 
-#include "heddle/Conversion/Buffers.h"
+#include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/StringExtras.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -30,36 +31,81 @@ Value RuntimeCalls::getStream(ImplicitLocOpBuilder &b) {
               LLVM::LLVMPointerType::get(b.getContext()));
 }
 
+Value RuntimeCalls::getData(ImplicitLocOpBuilder &b, StringRef bytes) {
+  StringAttr contents = b.getStringAttr(bytes);
+  Operation *&global = constants[contents];
+  if (!global) {
+    OpBuilder detached(b.getContext());
+    global = LLVM::GlobalOp::create(
+        detached, module.getLoc(),
+        LLVM::LLVMArrayType::get(b.getI8Type(), bytes.size()),
+        /*isConstant=*/true, LLVM::Linkage::Private,
+        "heddle.data." + std::to_string(constants.size()), contents);
+    symbols.insert(global);
+  }
+  return LLVM::AddressOfOp::create(b, cast<LLVM::GlobalOp>(global));
+}
+
 Value RuntimeCalls::getString(ImplicitLocOpBuilder &b, const Twine &text) {
-  std::string bytes = text.str() + '\0';
-  OpBuilder detached(b.getContext());
-  auto global = LLVM::GlobalOp::create(
-      detached, module.getLoc(),
-      LLVM::LLVMArrayType::get(b.getI8Type(), bytes.size()),
-      /*isConstant=*/true, LLVM::Linkage::Private,
-      "heddle.text." + std::to_string(strings++), b.getStringAttr(bytes));
-  symbols.insert(global);
-  return LLVM::AddressOfOp::create(b, global);
+  return getData(b, text.str() + '\0');
 }
 
 Value heddle::getI64(ImplicitLocOpBuilder &b, int64_t number) {
   return arith::ConstantIntOp::create(b, number, 64);
 }
 
-Value heddle::addBytes(ImplicitLocOpBuilder &b, Value pointer, int64_t bytes) {
-  if (bytes == 0)
-    return pointer;
-  return LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
-                             getI64(b, bytes));
+Value heddle::allocateOnStack(ImplicitLocOpBuilder &b, Type type) {
+  OpBuilder::InsertionGuard guard(b);
+  Region *region = b.getInsertionBlock()->getParent();
+  while (!region->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
+         !isa<scf::ParallelOp, scf::ForallOp>(region->getParentOp()))
+    region = region->getParentRegion();
+  b.setInsertionPointToStart(&region->front());
+  return LLVM::AllocaOp::create(b, LLVM::LLVMPointerType::get(b.getContext()),
+                                type, getI64(b, 1));
 }
 
-Value heddle::getFirstElement(ImplicitLocOpBuilder &b, Value memref) {
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, memref);
-  base = arith::IndexCastOp::create(b, b.getI64Type(), base);
-  base = LLVM::IntToPtrOp::create(b, LLVM::LLVMPointerType::get(b.getContext()),
-                                  base);
-  return addBytes(b, base,
-                  getMemoryRegion(cast<MemRefType>(memref.getType())).start);
+HostArray::HostArray(ImplicitLocOpBuilder &b, Value memref)
+    : elementBytes(getElementBytes(memref.getType())) {
+  auto type = cast<MemRefType>(memref.getType());
+  memref::ExtractStridedMetadataOp metadata;
+  // Result 0 is the base, and the offset, the sizes and the strides follow.
+  auto get = [&](int64_t known, int64_t result, int64_t scale) -> Value {
+    if (ShapedType::isStatic(known))
+      return getI64(b, known * scale);
+    if (!metadata)
+      metadata = memref::ExtractStridedMetadataOp::create(b, memref);
+    Value number =
+        arith::IndexCastOp::create(b, b.getI64Type(), metadata.getResult(result));
+    return scale == 1 ? number : arith::MulIOp::create(b, number, getI64(b, scale));
+  };
+  auto [knownStrides, offset] = type.getStridesAndOffset();
+  first = arith::IndexCastOp::create(
+      b, b.getI64Type(), memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
+  if (offset != 0)
+    first = arith::AddIOp::create(b, first, get(offset, 1, elementBytes));
+  for (int64_t dim = 0; dim < type.getRank(); ++dim) {
+    sizes.push_back(get(type.getDimSize(dim), 2 + dim, 1));
+    strides.push_back(get(knownStrides[dim], 2 + type.getRank() + dim, elementBytes));
+  }
+}
+
+Value HostArray::getPointer(ImplicitLocOpBuilder &b) const {
+  return LLVM::IntToPtrOp::create(b, LLVM::LLVMPointerType::get(b.getContext()), first);
+}
+
+Value HostArray::describe(ImplicitLocOpBuilder &b) const {
+  SmallVector<Value> numbers{first, getI64(b, elementBytes),
+                             getI64(b, int64_t(sizes.size()))};
+  for (auto [size, stride] : llvm::zip_equal(sizes, strides))
+    numbers.append({size, stride});
+  auto type = LLVM::LLVMArrayType::get(b.getI64Type(), numbers.size());
+  Value all = LLVM::PoisonOp::create(b, type);
+  for (auto [index, number] : llvm::enumerate(numbers))
+    all = LLVM::InsertValueOp::create(b, all, number, int64_t(index));
+  Value place = allocateOnStack(b, type);
+  LLVM::StoreOp::create(b, all, place);
+  return place;
 }
 
 std::string heddle::toIdentifier(StringRef name) {

@@ -22,6 +22,9 @@ public:
   /// The caller's stream.
   mlir::Value getStream(mlir::ImplicitLocOpBuilder &b);
 
+  /// A pointer to a constant that holds `bytes`.
+  mlir::Value getData(mlir::ImplicitLocOpBuilder &b, llvm::StringRef bytes);
+
   /// A pointer to `text` as a C string.
   mlir::Value getString(mlir::ImplicitLocOpBuilder &b, const llvm::Twine &text);
 
@@ -30,17 +33,30 @@ public:
 private:
   mlir::ModuleOp module;
   mlir::SymbolTable symbols;
-  unsigned strings = 0;
+  llvm::DenseMap<mlir::StringAttr, mlir::Operation *> constants;
 };
 
 mlir::Value getI64(mlir::ImplicitLocOpBuilder &b, int64_t number);
 
-/// `pointer` moved by `bytes`.
-mlir::Value addBytes(mlir::ImplicitLocOpBuilder &b, mlir::Value pointer,
-                     int64_t bytes);
+/// Stack space for a `type`, taken once even in a loop.
+mlir::Value allocateOnStack(mlir::ImplicitLocOpBuilder &b, mlir::Type type);
 
-/// The address of the first element of an addressable memref.
-mlir::Value getFirstElement(mlir::ImplicitLocOpBuilder &b, mlir::Value memref);
+/// A strided memref, as `i64` values.
+struct HostArray {
+  HostArray(mlir::ImplicitLocOpBuilder &b, mlir::Value memref);
+
+  mlir::Value getPointer(mlir::ImplicitLocOpBuilder &b) const;
+
+  /// A pointer to the numbers of an ArrayNumbers.
+  mlir::Value describe(mlir::ImplicitLocOpBuilder &b) const;
+
+  int64_t elementBytes;
+  /// The address of the first element.
+  mlir::Value first;
+  llvm::SmallVector<mlir::Value> sizes;
+  /// In bytes.
+  llvm::SmallVector<mlir::Value> strides;
+};
 
 /// `name` with everything that C or PTX forbids in a name replaced.
 std::string toIdentifier(llvm::StringRef name);

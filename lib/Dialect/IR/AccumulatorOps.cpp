@@ -1,6 +1,7 @@
 //===- AccumulatorOps.cpp - Multiplying and storing -----------------------===//
 
 #include "Verifiers.h"
+#include "heddle/Dialect/IR/ArrayLayout.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -20,10 +21,22 @@ LogicalResult MmaOp::verify() {
                          << "x" << result.getColumns();
 
   FamilyTraits traits = result.getTraits();
-  if (lhs.getElementBytes() != traits.operandBytes)
+  auto family = static_cast<Family>(result.getFamily());
+  Factors factors = getFactors(lhs.getElementType(),
+                               /*allowTf32=*/family == Family::Wgmma);
+  if (!canMultiply(family, factors) ||
+      getSumType(lhs.getElementType()) != result.getElementType())
     return emitOpError() << "cannot multiply " << lhs.getElementType()
-                         << " with " << traits.name;
-  int64_t depth = traits.depthStep;
+                         << " into " << result.getElementType() << " with "
+                         << traits.name;
+  if (needsContiguousK(factors) &&
+      (lhs.getMajor() != Major::Row || rhs.getMajor() != Major::Column))
+    return emitOpError() << "expected K to be contiguous in tiles of "
+                         << lhs.getElementType();
+  if (!hasWidth(family, factors, result.getPartColumns()))
+    return emitOpError() << "has no instruction for " << lhs.getElementType()
+                         << " that is " << result.getPartColumns() << " wide";
+  int64_t depth = getDepthStep(factors);
   if (lhs.getColumns() % depth != 0)
     return emitOpError() << "expected K to be a multiple of " << depth
                          << ", found " << lhs.getColumns();
@@ -42,18 +55,26 @@ LogicalResult MmaOp::verify() {
   return success();
 }
 
+static LogicalResult verifyLanded(Operation *op, ValueRange accumulators) {
+  for (Value accumulator : accumulators)
+    if (auto mma = accumulator.getDefiningOp<MmaOp>();
+        mma && mma.getType().getFamily() == MmaFamily::Wgmma)
+      return op->emitOpError("reads an accumulator that is still in flight; "
+                             "pass it through 'heddle.mma_wait'");
+  return success();
+}
+
+LogicalResult AddOp::verify() { return verifyLanded(*this, getOperands()); }
+
 LogicalResult StoreOp::verify() {
   if (getAccumulators().empty() || getOutputs().empty())
     return emitOpError("expected at least one accumulator and one output");
   if (!llvm::all_equal(getAccumulators().getTypes()))
     return emitOpError("expected accumulators of one type");
-  for (Value accumulator : getAccumulators())
-    if (auto mma = accumulator.getDefiningOp<MmaOp>();
-        mma && mma.getType().getFamily() == MmaFamily::Wgmma)
-      return emitOpError("reads an accumulator that is still in flight; pass "
-                         "it through 'heddle.mma_wait'");
+  if (failed(verifyLanded(*this, getAccumulators())))
+ return failure();
 
-  auto output = cast<MemRefType>(getOutputs().front().getType());
+auto output = cast<MemRefType>(getOutputs().front().getType());
   if (output.getRank() < 2)
     return emitOpError() << "expected outputs of rank 2 or more, found "
                          << output;
@@ -67,6 +88,7 @@ LogicalResult StoreOp::verify() {
 }
 
 LogicalResult StoreOp::verifyRegions() {
-  return verifyEpilogueRegion(getEpilogue(), getAccumulators().size(),
+  SmallVector<Type> sums(getAccumulators().size(), getAccumulatorType().getElementType());
+ return verifyEpilogueRegion(getEpilogue(), sums,
                               getInputs(), getOutputs());
 }

@@ -7,6 +7,8 @@
 #include "mlir/IR/TypeUtilities.h"
 
 #include <limits>
+#include "heddle/Runtime/Array.h"
+#include "mlir/IR/Builders.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -19,6 +21,31 @@ int64_t heddle::getElementBytes(Type type) {
       llvm::PowerOf2Ceil(llvm::divideCeil(element.getIntOrFloatBitWidth(), 8)));
 }
 
+bool heddle::isFp8(Type type) {
+  return isa<Float8E4M3FNType, Float8E5M2Type>(type);
+}
+
+bool heddle::isStorable(Type type) {
+  if (type.isSignlessInteger())
+    return type.getIntOrFloatBitWidth() <= 8 ||
+           llvm::is_contained({16U, 32U, 64U}, type.getIntOrFloatBitWidth());
+  return isFp8(type) ||
+         isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
+}
+
+Type heddle::getSumType(Type factor) {
+  Builder b(factor.getContext());
+  return factor.isInteger() ? Type(b.getI32Type()) : b.getF32Type();
+}
+
+Factors heddle::getFactors(Type type, bool allowTf32) {
+  if (type.isInteger())
+    return Factors::Int8;
+  if (type.isF32())
+    return allowTf32 ? Factors::Tf32 : Factors::F32;
+  return isFp8(type) ? Factors::Fp8 : Factors::Half;
+}
+
 static bool isDeviceMemory(Attribute space) {
   if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
     return named.getValue() == gpu::AddressSpace::Global;
@@ -27,37 +54,36 @@ static bool isDeviceMemory(Attribute space) {
   return !space;
 }
 
-llvm::Error heddle::checkAddressable(MemRefType type) {
-  if (!type.getElementType().isIntOrFloat())
+llvm::Error heddle::checkStrided(MemRefType type) {
+  if (!type.getElementType().isIntOrIndexOrFloat())
     return makeError("has the element type {0}", type.getElementType());
   if (!isDeviceMemory(type.getMemorySpace()))
     return makeError("is not in global memory");
-  if (!type.hasStaticShape())
-    return makeError("has a dynamic shape");
-  for (int64_t size : type.getShape())
-    if (size > std::numeric_limits<int32_t>::max())
-      return makeError("has a dimension of {0}, which does not fit 32 bits",
-                       size);
-  SmallVector<int64_t> strides;
+  SmallVector<int64_t> numbers;
   int64_t offset = 0;
-  if (failed(type.getStridesAndOffset(strides, offset)))
+  if (failed(type.getStridesAndOffset(numbers, offset)))
     return makeError("has a layout that is not strided");
-  if (llvm::is_contained(type.getShape(), 0))
-    return llvm::Error::success();
-  if (ShapedType::isDynamic(offset) || ShapedType::isDynamicShape(strides))
-    return makeError("has a dynamic stride or offset");
-  if (offset < 0 || llvm::any_of(strides, [](int64_t s) { return s < 0; }))
+  numbers.push_back(offset);
+  if (!llvm::is_contained(type.getShape(), 0) &&
+      llvm::any_of(numbers,
+                   [](int64_t n) { return n < 0 && ShapedType::isStatic(n); }))
     return makeError("has a negative stride or offset");
   return llvm::Error::success();
 }
 
+llvm::Error heddle::checkAddressable(MemRefType type) {
+  for (int64_t size : type.getShape())
+    if (size > std::numeric_limits<int32_t>::max())
+      return makeError("has a dimension of {0}, which does not fit 32 bits",
+                       size);
+  return checkStrided(type);
+}
+
 llvm::Error heddle::checkCopyable(MemRefType type, Major major) {
-  constexpr int64_t maxRank = 5;
-  constexpr int64_t strideLimit = int64_t(1) << 40;
   if (llvm::Error error = checkAddressable(type))
     return error;
-  if (type.getRank() < 2 || type.getRank() > maxRank)
-    return makeError("has rank {0}, outside 2 to {1}", type.getRank(), maxRank);
+  if (type.getRank() < 2)
+    return makeError("has rank {0}, and not 2 or more", type.getRank());
   // Nothing is ever copied from or to an empty array.
   if (llvm::is_contained(type.getShape(), 0))
     return llvm::Error::success();
@@ -66,30 +92,32 @@ llvm::Error heddle::checkCopyable(MemRefType type, Major major) {
   int64_t bytes = getElementBytes(type);
   int64_t inner = type.getRank() - (major == Major::Row ? 1 : 2);
   if (strides[inner] != 1 && type.getDimSize(inner) != 1)
-    return makeError("is not {0}: dimension {1} has stride {2}",
+    return makeError("is not {0}: dimension {1} has {2}",
                      major == Major::Row ? "row-major" : "column-major", inner,
-                     strides[inner]);
-  if (offset % (kCopyGranule / bytes) != 0)
+                     ShapedType::isDynamic(strides[inner])
+                         ? "a dynamic stride"
+                         : "stride " + std::to_string(strides[inner]));
+  if (ShapedType::isStatic(offset) && offset % (kCopyGranule / bytes) != 0)
     return makeError("starts {0} elements into its buffer, which is not a "
                      "multiple of {1} bytes",
                      offset, kCopyGranule);
   for (auto [dim, stride] : llvm::enumerate(strides)) {
-    if (int64_t(dim) == inner || type.getDimSize(dim) == 1)
+    if (int64_t(dim) == inner || type.getDimSize(dim) == 1 ||
+        ShapedType::isDynamic(stride))
       continue;
-    if (stride >= strideLimit / bytes)
+    if (stride >= kCopyStrideLimit / bytes)
       return makeError("has a stride of 2^40 bytes or more");
     if (stride * bytes % kCopyGranule != 0)
       return makeError("has rows {0} bytes apart, which is not a multiple of "
                        "{1}",
                        stride * bytes, kCopyGranule);
-    if (stride < type.getDimSize(inner))
-      return makeError("has rows that overlap");
   }
   return llvm::Error::success();
 }
 
-llvm::Expected<Major> heddle::getCopyableMajor(MemRefType type) {
-  for (Major major : {Major::Row, Major::Column})
+llvm::Expected<Major> heddle::getCopyableMajor(MemRefType type,
+                                               Major preferred) {
+  for (Major major : {preferred, Major::Row, Major::Column})
     if (!llvm::errorToBool(checkCopyable(type, major)))
       return major;
   if (llvm::Error error = checkAddressable(type))
@@ -102,7 +130,7 @@ Major heddle::getNearestMajor(MemRefType type) {
     return Major::Row;
   SmallVector<int64_t> strides = type.getStridesAndOffset().first;
   int64_t last = type.getRank() - 1;
-  bool rowsWork = strides[last] == 1 && type.getDimSize(last) > 1;
+  bool rowsWork = strides[last] == 1 && type.getDimSize(last) != 1;
   return !rowsWork && strides[last - 1] == 1 ? Major::Column : Major::Row;
 }
 
@@ -114,8 +142,8 @@ llvm::Error heddle::checkWritable(MemRefType type) {
   SmallVector<std::pair<int64_t, int64_t>> dims;
   for (auto [stride, size] :
        llvm::zip_equal(type.getStridesAndOffset().first, type.getShape()))
-    if (size > 1)
-      dims.emplace_back(stride, size);
+    if (size > 1 && ShapedType::isStatic(stride))
+ dims.emplace_back(stride, size);
   llvm::sort(dims);
   int64_t span = 1;
   for (auto [stride, size] : dims) {
@@ -126,7 +154,17 @@ llvm::Error heddle::checkWritable(MemRefType type) {
   return llvm::Error::success();
 }
 
-bool heddle::isBulkStorable(MemRefType type) {
+bool heddle::mayBeBulkStorable(MemRefType type) {
   return !llvm::errorToBool(checkCopyable(type, Major::Row)) &&
-         type.getShape().back() * getElementBytes(type) % kCopyGranule == 0;
+         type.getRank() <= kMaxTensorMapRank &&
+         (type.isDynamicDim(type.getRank() - 1) ||
+          type.getShape().back() * getElementBytes(type) % kCopyGranule == 0);
+}
+
+bool heddle::isBulkStorable(MemRefType type) {
+  if (!mayBeBulkStorable(type) || type.isDynamicDim(type.getRank() - 1))
+    return false;
+  auto [strides, offset] = type.getStridesAndOffset();
+  return type.getLayout().isIdentity() ||
+         (ShapedType::isStatic(offset) && ShapedType::isStaticShape(strides));
 }

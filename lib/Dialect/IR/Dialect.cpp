@@ -27,6 +27,11 @@ struct Inliner final : DialectInlinerInterface {
   }
 };
 
+struct Version final : DialectVersion {
+  explicit Version(uint64_t number) : number(number) {}
+  uint64_t number;
+};
+
 /// Stamps bytecode with the dialect's version.
 struct Bytecode final : BytecodeDialectInterface {
   explicit Bytecode(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
@@ -46,11 +51,18 @@ struct Bytecode final : BytecodeDialectInterface {
                          << HeddleDialect::kVersion;
       return nullptr;
     }
-    return std::make_unique<DialectVersion>();
+    return std::make_unique<Version>(version);
   }
 };
 
 } // namespace
+
+uint64_t HeddleDialect::getVersion(DialectBytecodeReader &reader) {
+  FailureOr<const DialectVersion *> version =
+      reader.getDialectVersion<HeddleDialect>();
+  return failed(version) ? kVersion
+                         : static_cast<const Version *>(*version)->number;
+}
 
 void HeddleDialect::initialize() {
   registerAttributes();

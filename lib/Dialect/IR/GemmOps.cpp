@@ -7,55 +7,95 @@
 using namespace heddle;
 using namespace mlir;
 
-static LogicalResult verifyFactor(GemmOp op, StringRef what, Value factor) {
+static Major getContiguousK(bool isLhs) {
+  return isLhs ? Major::Row : Major::Column;
+}
+
+static LogicalResult verifyFactor(GemmOp op, Value factor, bool isLhs) {
+  StringRef what = isLhs ? "lhs" : "rhs";
   auto type = cast<MemRefType>(factor.getType());
-  if (type.getRank() != 2)
-    return op.emitOpError()
-           << "expected " << what << " to be a matrix, found " << type;
   if (llvm::is_contained(op.getOutputs(), factor))
     return op.emitOpError() << what << " is also an output";
-  return reportArrayError(op, what, getCopyableMajor(type).takeError());
+  if (failed(verifyFactorTypes(op, op.getLhs().getType().getElementType(),
+                               type.getElementType())))
+    return failure();
+  // Factors that may be rounded to tf32 need not be.
+  return reportArrayError(
+      op, what,
+      getElementBytes(type) == 1 ? checkCopyable(type, getContiguousK(isLhs))
+                                 : getCopyableMajor(type).takeError());
 }
 
 LogicalResult GemmOp::verify() {
   if (getRhs().empty() || getOutputs().empty())
     return emitOpError("expected at least one right-hand side and one output");
-  if (failed(verifyFactor(*this, "lhs", getLhs())))
+  if (failed(verifyFactor(*this, getLhs(), /*isLhs=*/true)))
     return failure();
+  ArrayRef<int64_t> lhs = getLhs().getType().getShape();
+  if (getShape().size() < 2 || getShape().size() > lhs.size())
+    return emitOpError() << "expected outputs of rank 2 to " << lhs.size()
+                         << ", found " << getOutputs().front().getType();
 
-  MemRefType lhs = getLhs().getType();
-  auto first = cast<MemRefType>(getRhs().front().getType());
-  for (Value factor : getRhs()) {
-    auto rhs = cast<MemRefType>(factor.getType());
-    if (failed(verifyFactor(*this, "rhs", factor)) ||
-        failed(verifyFactorTypes(*this, lhs.getElementType(),
-                                 rhs.getElementType())))
+  int64_t n = cast<MemRefType>(getRhs().front().getType()).getRank() > 0
+                  ? cast<MemRefType>(getRhs().front().getType()).getShape().back()
+                  : 0;
+  SmallVector<int64_t> shape(lhs.drop_back(2));
+  shape.append({lhs.back(), n});
+  for (Value rhs : getRhs())
+    if (failed(verifyShape(*this, "rhs", cast<MemRefType>(rhs.getType()), shape)) ||
+        failed(verifyFactor(*this, rhs, /*isLhs=*/false)))
       return failure();
-    if (rhs.getDimSize(0) != lhs.getDimSize(1) ||
-        rhs.getDimSize(1) != first.getDimSize(1))
-      return emitOpError() << "expected a rhs of " << lhs.getDimSize(1) << " x "
-                           << first.getDimSize(1) << ", found " << rhs;
-  }
-  return verifyEpilogueArrays(*this, getInputs(), getOutputs(),
-                              {lhs.getDimSize(0), first.getDimSize(1)});
+  shape.resize(getShape().size() - 2);
+  shape.append({lhs.end()[-2], n});
+  return verifyEpilogueArrays(*this, getInputs(), getOutputs(), shape);
 }
 
 LogicalResult GemmOp::verifyRegions() {
-  return verifyEpilogueRegion(getEpilogue(), getRhs().size(), getInputs(),
-                              getOutputs());
+  SmallVector<Type> sums(getRhs().size(),
+                         getSumType(getLhs().getType().getElementType()));
+  return verifyEpilogueRegion(getEpilogue(), sums, getInputs(), getOutputs());
+}
+
+LogicalResult PackOp::verify() {
+  MemRefType output = getOutput().getType();
+  if (failed(reportArrayError(*this, "output 0", checkCopyable(output, Major::Row))))
+    return failure();
+  return verifyEpilogueArrays(*this, getInputs(), getOutput(), output.getShape());
+}
+
+LogicalResult PackOp::verifyRegions() {
+  return verifyEpilogueRegion(getBody(), {}, getInputs(), getOutput());
+}
+
+Major GemmOp::getMajor(Value factor, bool isLhs) {
+  return llvm::cantFail(getCopyableMajor(cast<MemRefType>(factor.getType()),
+                                         getContiguousK(isLhs)));
 }
 
 GemmProblem GemmOp::getProblem() {
-  MemRefType lhs = getLhs().getType();
+  ArrayRef<int64_t> lhs = getLhs().getType().getShape();
   GemmProblem problem;
-  problem.m = lhs.getDimSize(0);
-  problem.n = cast<MemRefType>(getRhs().front().getType()).getDimSize(1);
-  problem.k = lhs.getDimSize(1);
-  problem.operandBytes = getElementBytes(lhs);
-  problem.rhsIsKContiguous = llvm::all_of(getRhs().getTypes(), [](Type type) {
-    return llvm::cantFail(getCopyableMajor(cast<MemRefType>(type))) ==
-           Major::Column;
+  auto guess = [&](int64_t size, int64_t usual) {
+    problem.dynamic |= ShapedType::isDynamic(size);
+    return ShapedType::isDynamic(size) ? usual : size;
+  };
+  problem.m = guess(lhs.end()[-2], kUsualSize);
+  problem.n = guess(getShape().back(), kUsualSize);
+  problem.k = guess(lhs.back(), kUsualSize);
+  for (auto [dim, size] : llvm::enumerate(lhs.drop_back(2))) {
+    int64_t &count = dim + 2 < getShape().size() ? problem.batch : problem.outerK;
+    count = int64_t(std::min<uint64_t>(
+        llvm::SaturatingMultiply<uint64_t>(count, guess(size, kUsualBatch)),
+        std::numeric_limits<int32_t>::max()));
+  }
+  problem.rhsIsKContiguous = llvm::all_of(getRhs(), [&](Value rhs) {
+    return getMajor(rhs, /*isLhs=*/false) == Major::Column;
   });
+  problem.factors = getFactors(getLhs().getType().getElementType(),
+                               has(Arithmetic::Tf32) && problem.rhsIsKContiguous &&
+                                   getMajor(getLhs(), /*isLhs=*/true) == Major::Row);
+  problem.promotes =
+      problem.factors == Factors::Fp8 && !has(Arithmetic::FastAccumulate);
   problem.products = static_cast<int64_t>(getRhs().size());
   for (Type type : getInputs().getTypes())
     if (isa<MemRefType>(type))

@@ -1,9 +1,16 @@
 //===- KernelOps.cpp - Kernels and their roles ----------------------------===//
 
 #include "Verifiers.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace heddle;
 using namespace mlir;
+
+std::string heddle::getKernelStem(Operation *op) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  // What follows a dot only tells versions of a function apart.
+  return function ? function.getName().split('.').first.str() : "gemm";
+}
 
 LogicalResult LaunchOp::verify() {
   constexpr int64_t limit = 16;

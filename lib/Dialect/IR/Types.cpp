@@ -96,8 +96,8 @@ LogicalResult AccumulatorType::verify(ErrorEmitter emitError, int64_t rows,
                                       int64_t gridColumns) {
   if (failed(verifySizes(emitError, {rows, columns, gridRows, gridColumns})))
     return failure();
-  if (!elementType.isF32())
-    return emitError() << "expected f32 elements, found " << elementType;
+  if (!elementType.isF32() && !elementType.isSignlessInteger(32))
+    return emitError() << "expected f32 or i32 elements, found " << elementType;
   FamilyTraits traits = heddle::getTraits(static_cast<Family>(family));
   if (rows % (gridRows * traits.rowStep) != 0)
     return emitError() << "expected a multiple of " << gridRows * traits.rowStep

@@ -4,6 +4,7 @@
 
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -26,20 +27,31 @@ LogicalResult heddle::verifyLoad(Operation *op, MemRefType source,
   if (int64_t(indices.size()) != source.getRank())
     return op->emitOpError() << "expected " << source.getRank()
                              << " indices, found " << indices.size();
-  if (source.getElementType() != tile.getElementType())
-    return op->emitOpError() << "expected a source of " << tile.getElementType()
+  // Memrefs are signless, and a tile says how its integers are to be read.
+  Type element = tile.getElementType();
+  if (element.isInteger())
+    element = IntegerType::get(op->getContext(), element.getIntOrFloatBitWidth());
+  if (source.getElementType() != element)
+    return op->emitOpError() << "expected a source of " << element
                              << ", found " << source.getElementType();
   if (llvm::is_contained(source.getShape(), 0))
     return op->emitOpError("source is empty");
   return reportArrayError(op, "source", checkCopyable(source, tile.getMajor()));
 }
 
-static LogicalResult verifyShape(Operation *op, const Twine &what,
+static std::string formatShape(ArrayRef<int64_t> shape) {
+  auto spell = [](int64_t size) {
+    return ShapedType::isDynamic(size) ? "?" : std::to_string(size);
+  };
+  return llvm::join(llvm::map_range(shape, spell), ", ");
+}
+
+LogicalResult heddle::verifyShape(Operation *op, const Twine &what,
                                  MemRefType type, ArrayRef<int64_t> shape) {
-  if (type.getShape() == shape)
+  if (succeeded(verifyCompatibleShape(type.getShape(), shape)))
     return success();
   return op->emitOpError() << "expected " << what << " to have the shape ["
-                           << shape << "], found " << type;
+                           << formatShape(shape) << "], found " << type;
 }
 
 LogicalResult heddle::verifyEpilogueArrays(Operation *op, ValueRange inputs,
@@ -58,9 +70,9 @@ LogicalResult heddle::verifyEpilogueArrays(Operation *op, ValueRange inputs,
     if (failed(reportArrayError(op, what, checkWritable(type))) ||
         failed(verifyShape(op, what, type, shape)))
       return failure();
-    if (!llvm::is_contained({16U, 32U}, type.getElementTypeBitWidth()))
+    if (!isStorable(type.getElementType()))
       return op->emitOpError()
-             << "expected " << what << " to have elements of 16 or 32 bits, "
+             << "expected " << what << " to have elements of at most 64 bits, "
              << "found " << type.getElementType();
     if (llvm::count(outputs, output) > 1)
       return op->emitOpError() << what << " is written twice";
@@ -73,12 +85,12 @@ static SmallVector<Type> getElementTypes(ValueRange values) {
       values, [](Value value) { return getElementTypeOrSelf(value); });
 }
 
-LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, size_t sums,
+LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, TypeRange sums,
                                            ValueRange inputs,
                                            ValueRange outputs) {
   Operation *op = epilogue.getParentOp();
   Block &body = epilogue.front();
-  SmallVector<Type> arguments(sums, Float32Type::get(op->getContext()));
+  SmallVector<Type> arguments(sums);
   arguments.append(getElementTypes(inputs));
   if (!llvm::equal(body.getArgumentTypes(), arguments))
     return op->emitOpError() << "expected the epilogue to take (" << arguments
@@ -101,9 +113,11 @@ LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, size_t sums,
 }
 
 LogicalResult heddle::verifyFactorTypes(Operation *op, Type lhs, Type rhs) {
-  if (lhs == rhs && (lhs.isF16() || lhs.isBF16() || lhs.isF32()))
+  auto isByte = [](Type type) { return type.isInteger(8); };
+  if ((lhs == rhs && (lhs.isF16() || lhs.isBF16() || lhs.isF32())) ||
+      (isFp8(lhs) && isFp8(rhs)) || (isByte(lhs) && isByte(rhs)))
     return success();
-  return op->emitOpError()
-         << "expected factors that are both f16, both bf16 or both f32, found "
-         << lhs << " and " << rhs;
+  return op->emitOpError() << "expected factors that are both f16, both bf16, "
+                           << "both f32, both fp8 or both i8, found " << lhs
+                           << " and " << rhs;
 }

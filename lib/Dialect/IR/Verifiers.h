@@ -16,14 +16,18 @@ mlir::LogicalResult reportArrayError(mlir::Operation *op,
 mlir::LogicalResult verifyLoad(mlir::Operation *op, mlir::MemRefType source,
                                mlir::ValueRange indices, TileType tile);
 
+/// Checks that the array `what` can have the shape `shape`.
+mlir::LogicalResult verifyShape(mlir::Operation *op, const llvm::Twine &what,
+                                mlir::MemRefType type, llvm::ArrayRef<int64_t> shape);
+
 /// Checks the arrays that an epilogue reads and writes, all of `shape`.
 mlir::LogicalResult verifyEpilogueArrays(mlir::Operation *op,
                                          mlir::ValueRange inputs,
                                          mlir::ValueRange outputs,
                                          llvm::ArrayRef<int64_t> shape);
 
-/// Checks the region of an epilogue that takes `sums` sums.
-mlir::LogicalResult verifyEpilogueRegion(mlir::Region &epilogue, size_t sums,
+/// Checks the region of an epilogue that takes `sums` first.
+mlir::LogicalResult verifyEpilogueRegion(mlir::Region &epilogue, mlir::TypeRange sums,
                                          mlir::ValueRange inputs,
                                          mlir::ValueRange outputs);
 

@@ -5,6 +5,8 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Transforms/CSE.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
@@ -12,4 +14,15 @@ void heddle::tidyUp(Operation *op) {
   IRRewriter rewriter(op->getContext());
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, op);
+}
+
+void heddle::IntBuilder::require(Value condition, StringRef message) {
+  if (!matchPattern(condition, m_One()))
+    cf::AssertOp::create(*this, condition, message);
+}
+
+void heddle::eraseUnusedBetween(Operation *first, Operation *last) {
+  for (Operation *op = last->getPrevNode(); op != first;)
+    if (Operation *made = std::exchange(op, op->getPrevNode()); isOpTriviallyDead(made))
+      made->erase();
 }

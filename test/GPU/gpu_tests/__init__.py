@@ -4,3 +4,4 @@ from pathlib import Path
 
 LIBRARIES = Path(__file__).with_name("lib")
 INPUTS = Path(__file__).with_name("inputs")
+FORMS = Path(__file__).with_name("forms")

@@ -1,46 +1,63 @@
-"""Compiles every GPU test's library. Arguments go to heddle-compile.
+"""Compiles every GPU test's library. Other arguments go to heddle-compile.
 
 This is also the sweep through ptxas: any message, a spill included, fails it.
 """
 
+import argparse
+import re
 import subprocess
 import sys
 
 from heddle._problem import Job, compile_all
 from heddle.demo import SOURCE as DEMO
 
-from . import INPUTS, LIBRARIES
+from . import FORMS, INPUTS, LIBRARIES
 from .cases import CASES
+from .generated import SEEDS, draw
+
+QUICK_SEEDS = 60
 
 
 def read_words(source: str, mark: str) -> list[str]:
     return source.partition(f"// {mark}:")[2].partition("\n")[0].split()
 
 
-def list_jobs(options: list[str]) -> list[Job]:
-    jobs = [
-        Job(
-            case.gemm.to_mlir(),
-            LIBRARIES / f"{case.name}.so",
-            ["--schedule", case.schedule, *case.options, *options],
-        )
-        for case in CASES
-    ]
+def list_jobs(seeds: range, options: list[str]) -> list[Job]:
+    jobs = []
+
+    def add(name: str, source: str, *own: str) -> None:
+        jobs.append(Job(source, LIBRARIES / f"{name}.so", [*own, *options]))
+
+    for case in CASES:
+        add(case.name, case.gemm.to_mlir(), "--schedule", case.schedule, *case.options)
     for path in (*sorted(INPUTS.glob("*.mlir")), DEMO):
         source = path.read_text()
         own = read_words(source, "Options")
         if passes := read_words(source, "Passes"):
             source = subprocess.check_output(["heddle-opt", path, *passes], text=True)
-        jobs.append(Job(source, LIBRARIES / f"{path.stem}.so", [*own, *options]))
+        add(path.stem, source, *own)
+    for path in sorted(FORMS.rglob("*.mlir")):
+        if path.stem != "output_aliases_input":
+            add(path.stem, path.read_text())
+    for seed in seeds:
+        program = draw(seed)
+        add(f"generated_{seed}", program.to_mlir(), *program.options)
     return jobs
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="only some of the generated layers")
+    parser.add_argument("--match", default="", help="only libraries whose names have this pattern")
+    own, options = parser.parse_known_args()
     LIBRARIES.mkdir(exist_ok=True)
-    jobs = list_jobs(sys.argv[1:])
+    jobs = list_jobs(SEEDS[:QUICK_SEEDS] if own.quick else SEEDS, options)
+    jobs = [job for job in jobs if re.search(own.match, job.output.stem)]
     failed = 0
     for job, result in zip(jobs, compile_all(jobs), strict=True):
-        if result.returncode != 0 or result.stderr:
+        # The look-alikes get a remark, which forms.test checks.
+        is_look_alike = (FORMS / "not-gemm" / f"{job.output.stem}.mlir").exists()
+        if result.returncode != 0 or (result.stderr and not is_look_alike):
             print(f"{job.output.stem} ({' '.join(job.options)}): {result.stderr}")
             failed += 1
     print(f"compiled {len(jobs) - failed} of {len(jobs)} test libraries cleanly")

@@ -57,6 +57,9 @@ class GpuTest(unittest.TestCase):
     def setUp(self) -> None:
         torch.manual_seed(0)
 
+    def assert_same(self, found: torch.Tensor, expected: torch.Tensor) -> None:
+        torch.testing.assert_close(found, expected, rtol=0, atol=0, equal_nan=True)
+
     def assert_close(self, found: torch.Tensor, expected: torch.Tensor) -> None:
         """Checks the norm, and each element to within its rounding and that of the f32 sums."""
         self.assertEqual(found.shape, expected.shape)

@@ -46,7 +46,7 @@ class Load(unittest.TestCase):
         for contents, pattern in (
             (b"", "not made by heddle-compile"),
             (good[: len(good) // 2], "cut short"),
-            (good.replace(b'"version":1', b'"version":9'), "manifest has version 9"),
+            (good.replace(b'"version":2', b'"version":9'), "manifest has version 9"),
         ):
             self.path.write_bytes(contents)
             with self.assertRaisesRegex(heddle.HeddleError, pattern):

@@ -77,6 +77,17 @@ int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) {
   return 0;
 }
 
+int cuMemAlloc_v2(uintptr_t *pointer, size_t bytes) { ANSWER(pointer, 0xdef000); }
+int cuMemFree_v2(uintptr_t pointer) { return 0; }
+int cuStreamCreate(uintptr_t *stream, unsigned flags) { ANSWER(stream, 0x300); }
+int cuStreamSynchronize(uintptr_t stream) { return 0; }
+int cuStreamDestroy_v2(uintptr_t stream) { return 0; }
+
+int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
+  printf("upload %zu bytes\n", bytes);
+  return outcome(__func__);
+}
+
 int cuModuleLoadData(uintptr_t *module, const char *image) {
   printf("load %s on device %d\n",
          memcmp(image, "\177ELF", 4) ? "PTX" : "cubin", device());

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-MANIFEST_VERSION = 1
+MANIFEST_VERSION = 2
 NO_DRIVER = 2
 WRONG_GPU = 3
 
@@ -36,46 +36,74 @@ class _Status(ctypes.Structure):
 
 @dataclass(frozen=True)
 class Parameter:
-    """An array, or a scalar if `passed_as` names its C type."""
+    """An array, or a scalar if `passed_as` names its C type.
+
+    A size or stride of None is dynamic, and follows the array's address in a call. Strides of
+    None are those of a contiguous array.
+    """
 
     name: str
     type: str
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]
+    shape: tuple[int | None, ...]
+    strides: tuple[int | None, ...] | None
     written: bool
     passed_as: str | None
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> Parameter:
+        contiguous = "shape" in data and "strides" not in data
         return Parameter(
             data["name"],
             data["type"],
             tuple(data.get("shape", ())),
-            tuple(data.get("strides", ())),
+            None if contiguous else tuple(data.get("strides", ())),
             data.get("written", False),
             data.get("passed_as"),
         )
 
+    @property
+    def c_types(self) -> list[Any]:
+        if self.passed_as:
+            return [_C_SCALARS[self.passed_as]]
+        dynamic = (*self.shape, *(self.strides or ())).count(None)
+        return [ctypes.c_void_p] + [ctypes.c_int64] * dynamic
+
 
 class EntryPoint:
-    """A function that takes addresses and scalars, and then a stream."""
+    """A function that takes addresses, sizes and scalars, and then a stream."""
 
     def __init__(self, library: ctypes.CDLL, data: dict[str, Any]) -> None:
+        def bind(symbol: str, parameters: list[Parameter]) -> Any:
+            function = library[symbol]
+            function.restype = _Status
+            types = [type_ for parameter in parameters for type_ in parameter.c_types]
+            function.argtypes = [*types, ctypes.c_void_p]
+            return function
+
         self.name: str = data["name"]
         self.arguments = [Parameter.from_json(item) for item in data["arguments"]]
         self.results = [Parameter.from_json(item) for item in data["results"]]
-        self._function = library[data["symbol"]]
-        self._function.restype = _Status
-        self._function.argtypes = [
-            _C_SCALARS[parameter.passed_as] if parameter.passed_as else ctypes.c_void_p
-            for parameter in self.arguments + self.results
-        ] + [ctypes.c_void_p]
+        self._function = bind(data["symbol"], self.arguments + self.results)
+        self._query = data.get("sizes_symbol") and bind(data["sizes_symbol"], self.arguments)
 
-    def __call__(self, *values: float | None) -> None:
-        status = self._function(*values)
+    def _check(self, status: _Status) -> None:
         if status.code != 0:
             message = status.message.decode(errors="replace")
             raise HeddleError(f"{self.name}: {message}", status.code)
+
+    def __call__(self, *values: float | None) -> None:
+        self._check(self._function(*values))
+
+    def get_result_shapes(self, *arguments: float | None) -> list[tuple[int, ...]]:
+        """The shapes of the results of a call with these arguments."""
+        sizes = (ctypes.c_int64 * sum(result.shape.count(None) for result in self.results))()
+        if self._query:
+            self._check(self._query(*arguments, sizes))
+        dynamic = iter(sizes)
+        return [
+            tuple(next(dynamic) if size is None else size for size in result.shape)
+            for result in self.results
+        ]
 
 
 @functools.cache

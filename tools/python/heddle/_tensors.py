@@ -17,6 +17,8 @@ _DTYPES = {
     "f8E4M3FN": "float8_e4m3fn",
     "f8E5M2": "float8_e5m2",
     "i1": "bool",
+    "i4": "int8",
+    "index": "int64",
     "i8": "int8",
     "i16": "int16",
     "i32": "int32",
@@ -47,29 +49,56 @@ def _check_scalar(label: str, parameter: Parameter, value: Any) -> float:
     return int(value)
 
 
-def _check_tensor(label: str, parameter: Parameter, value: Any, device: Any) -> None:
+def _spell(numbers: Sequence[int | None]) -> str:
+    return str(tuple(numbers)).replace("None", "?")
+
+
+def _has_type(tensor: Any, name: str) -> bool:
+    """Integers in MLIR have no sign, so a byte may be PyTorch's unsigned one too."""
+    is_byte = name in ("i4", "i8") and tensor.dtype == get_dtype("ui8")
+    return is_byte or bool(tensor.dtype == get_dtype(name))
+
+
+def _check_tensor(label: str, parameter: Parameter, value: Any, device: Any) -> list[int]:
+    """What a call passes for the tensor: its address, and its dynamic sizes and strides."""
     import torch
 
     if not isinstance(value, torch.Tensor):
         raise TypeError(f"{label} must be a tensor, not {type(value).__name__}")
-    if value.dtype != get_dtype(parameter.type):
+    if not _has_type(value, parameter.type):
         raise TypeError(f"{label} must have type {get_dtype(parameter.type)}, not {value.dtype}")
     if value.layout != torch.strided or value.is_neg():
         raise ValueError(f"{label} must be a plain dense tensor")
-    if tuple(value.shape) != parameter.shape:
-        raise ValueError(f"{label} must have shape {parameter.shape}, not {tuple(value.shape)}")
-    # A stride that is never stepped along does not matter.
-    if 0 not in parameter.shape and any(
-        size > 1 and found != wanted
-        for size, found, wanted in zip(
-            parameter.shape, value.stride(), parameter.strides, strict=True
-        )
+    shape, strides = value.shape, parameter.strides
+    if len(shape) != len(parameter.shape) or any(
+        wanted not in (None, found) for found, wanted in zip(shape, parameter.shape, strict=True)
     ):
-        raise ValueError(f"{label} must have strides {parameter.strides}, not {value.stride()}")
+        raise ValueError(f"{label} must have shape {_spell(parameter.shape)}, not {tuple(shape)}")
+    passed = [found for found, wanted in zip(shape, parameter.shape, strict=True) if wanted is None]
+    if strides is None and not value.is_contiguous():
+        raise ValueError(f"{label} must be contiguous, not have strides {value.stride()}")
+    for size, found, wanted in zip(shape, value.stride(), strides or (), strict=False):
+        if wanted is None:
+            passed.append(found)
+        # A stride that is never stepped along does not matter.
+        elif size > 1 and found != wanted and 0 not in shape:
+            raise ValueError(
+                f"{label} must have strides {_spell(strides or ())}, not {value.stride()}"
+            )
     if not value.is_cuda:
         raise ValueError(f"{label} must be on a CUDA device, not on {value.device}")
     if device is not None and value.device != device:
         raise ValueError(f"{label} must be on the device {device}, not on {value.device}")
+    return [value.data_ptr(), *passed]
+
+
+def _allocate(result: Parameter, shape: tuple[int, ...]) -> Any:
+    import torch
+
+    dtype = get_dtype(result.type)
+    if result.strides is None:
+        return torch.empty(shape, dtype=dtype, device="cuda")
+    return torch.empty_strided(shape, result.strides, dtype=dtype, device="cuda")
 
 
 class Function:
@@ -107,21 +136,18 @@ class Function:
             if parameter.passed_as:
                 values.append(_check_scalar(label, parameter, value))
                 continue
-            _check_tensor(label, parameter, value, device)
+            values += _check_tensor(label, parameter, value, device)
             device = value.device
-            values.append(value.data_ptr())
             if parameter.written:
                 written.append(value)
 
         with torch.cuda.device(device):
             if out is None:
-                out = [
-                    torch.empty_strided(
-                        result.shape, result.strides, dtype=get_dtype(result.type), device="cuda"
-                    )
-                    for result in self._entry.results
-                ]
-                values += [tensor.data_ptr() for tensor in out]
+                out = []
+                shapes = self._entry.get_result_shapes(*values)
+                for result, shape in zip(self._entry.results, shapes, strict=True):
+                    out.append(_allocate(result, shape))
+                    values += _check_tensor(result.name, result, out[-1], None)
             self._entry(*values, torch.cuda.current_stream().cuda_stream)
         # Lets autograd notice if a tensor that it has saved was overwritten.
         for tensor in written:

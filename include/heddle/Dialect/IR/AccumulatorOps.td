@@ -19,6 +19,10 @@ def Heddle_MmaOp : Heddle_RoleBodyOp<"mma", [Heddle_Collective,
     The result is `lhs` times `rhs`, plus `addend` if there is one. It can go
     straight into another `heddle.mma`. Anything else, and the release of the
     tiles, has to wait for a `heddle.mma_wait`.
+
+    Tiles of `i8`, which is signed, or `ui8` sum in `i32`, and all others in
+    `f32`. `wgmma` multiplies `f32` tiles as tf32, and keeps only about 13 bits
+    of a sum of fp8 products.
   }];
   let arguments = (ins
     Heddle_TileType:$lhs,
@@ -52,13 +56,23 @@ def Heddle_MmaWaitOp : Heddle_RoleBodyOp<"mma_wait", [Heddle_Collective,
   }];
 }
 
+def Heddle_AddOp : Heddle_RoleBodyOp<"add", [Heddle_Collective,
+    SameOperandsAndResultType]> {
+  let summary = "Adds two accumulators that are not in flight";
+  let arguments = (ins Heddle_AccumulatorType:$lhs, Heddle_AccumulatorType:$rhs);
+  let results = (outs Heddle_AccumulatorType:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` qualified(type($result))";
+  let hasVerifier = 1;
+}
+
 def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     [AttrSizedOperandSegments, Heddle_Collective, IsolatedFromAbove]> {
   let summary = "Runs an epilogue on accumulators and writes the results";
   let description = [{
     The epilogue is that of `heddle.gemm`, on the window of the inputs and
     outputs that starts at `indices`. Elements outside the outputs are dropped.
-    The window's first column must be a multiple of 8.
+    The window's first column must be a multiple of 8, and of 16 if the
+    accumulator's parts are that wide and an output has 8-bit elements.
   }];
   let arguments = (ins
     Variadic<Heddle_AccumulatorType>:$accumulators,

@@ -12,16 +12,31 @@ namespace heddle {
 /// The size of a scalar, or of an element of a shaped type.
 int64_t getElementBytes(mlir::Type type);
 
-/// Checks that threads can address `type`: it is in device memory, and its
-/// sizes and strides are known.
+/// Whether `type` is one of the two 8-bit floats that tensor cores multiply.
+bool isFp8(mlir::Type type);
+
+/// Whether kernels can load, store and compute with the scalar `type`.
+bool isStorable(mlir::Type type);
+
+/// The type in which products of `factor` are summed.
+mlir::Type getSumType(mlir::Type factor);
+
+/// The kind of factors whose elements are `type`, one that a family multiplies.
+Factors getFactors(mlir::Type type, bool allowTf32);
+
+/// Checks that `type` is in device memory, and has strides.
+llvm::Error checkStrided(mlir::MemRefType type);
+
+/// Checks also that a kernel's 32-bit indices can address `type`.
 llvm::Error checkAddressable(mlir::MemRefType type);
 
 /// Checks that the copy engine can move windows of the last two dimensions of
-/// `type` as matrices in the order `major`.
+/// `type` as matrices in the order `major`. What is dynamic passes.
 llvm::Error checkCopyable(mlir::MemRefType type, Major major);
 
-/// The order in which `type` is copyable.
-llvm::Expected<Major> getCopyableMajor(mlir::MemRefType type);
+/// The order in which `type` is copyable: `preferred`, if it is in both.
+llvm::Expected<Major> getCopyableMajor(mlir::MemRefType type,
+                                       Major preferred = Major::Row);
 
 /// Checks that `type` is addressable and that no two elements share a place.
 llvm::Error checkWritable(mlir::MemRefType type);
@@ -29,6 +44,9 @@ llvm::Error checkWritable(mlir::MemRefType type);
 /// Whether the copy engine can write `type`. At the end of a row it writes a
 /// whole 16-byte piece, even past the last element.
 bool isBulkStorable(mlir::MemRefType type);
+
+/// The same, if what is dynamic in `type` turns out to suit it.
+bool mayBeBulkStorable(mlir::MemRefType type);
 
 /// The order that the strides of an addressable `type` come closest to.
 Major getNearestMajor(mlir::MemRefType type);

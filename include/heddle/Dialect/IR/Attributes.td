@@ -20,6 +20,16 @@ def Heddle_Major : I32Enum<"Major", "which dimension is contiguous", [
   let cppNamespace = "::heddle";
 }
 
+def Heddle_Arithmetic : I32BitEnum<"Arithmetic", "how factors are multiplied", [
+    I32BitEnumCaseNone<"Plain", "plain">,
+    I32BitEnumCaseBit<"Tf32", 0, "tf32">,
+    I32BitEnumCaseBit<"FastAccumulate", 1, "fast_accumulate">,
+    I32BitEnumCaseBit<"UnsignedLhs", 2, "unsigned_lhs">,
+    I32BitEnumCaseBit<"UnsignedRhs", 3, "unsigned_rhs">]> {
+  let cppNamespace = "::heddle";
+  let separator = ", ";
+}
+
 class Heddle_Attr<string name, string attrMnemonic>
     : AttrDef<Heddle_Dialect, name> {
   let mnemonic = attrMnemonic;

@@ -7,6 +7,7 @@
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/Bytecode/BytecodeImplementation.h"
 
 #include "heddle/Dialect/IR/Dialect.h.inc"
 #include "heddle/Dialect/IR/Enums.h.inc"

@@ -24,7 +24,10 @@ def Heddle_Dialect : Dialect {
 
   let extraClassDeclaration = [{
     /// The version of the IR that this release writes.
-    static constexpr uint64_t kVersion = 1;
+    static constexpr uint64_t kVersion = 2;
+
+    /// The version of the IR that `reader` reads.
+    static uint64_t getVersion(::mlir::DialectBytecodeReader &reader);
 
     /// The attribute that pins the schedule of a linalg op.
     static constexpr ::llvm::StringLiteral kScheduleAttrName = "heddle.schedule";

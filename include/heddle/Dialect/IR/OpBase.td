@@ -28,6 +28,14 @@ class Heddle_RoleBodyOp<string mnemonic, list<Trait> traits = []>
 
 def Heddle_UsesSymbol : DeclareOpInterfaceMethods<SymbolUserOpInterface>;
 
+// Bytecode stores properties by position, so older files have no place for one
+// that came with `version`.
+class Heddle_Since<int version, Property p, string default>
+    : DefaultValuedProp<p, default> {
+  let readFromMlirBytecode = "if (HeddleDialect::getVersion($_reader) >= "
+      # version # ") {" # p.readFromMlirBytecode # "}";
+}
+
 def Heddle_Scalar : AnyTypeOf<[AnySignlessInteger, Index, AnyFloat]>;
 def Heddle_ArrayOrScalar : AnyTypeOf<[AnyMemRef, Heddle_Scalar]>;
 

@@ -15,6 +15,9 @@
 
 namespace heddle {
 
+/// What the names of the kernels that `op` becomes start with.
+std::string getKernelStem(mlir::Operation *op);
+
 /// The channel that `slot` is a stage of, or null if there is none.
 ChannelOp getChannel(mlir::Value slot);
 

@@ -34,6 +34,9 @@ public:
   mlir::Value i64(int64_t number) {
     return mlir::arith::ConstantIntOp::create(*this, number, 64);
   }
+  mlir::Value index(int64_t number) {
+    return mlir::arith::ConstantIndexOp::create(*this, number);
+  }
   mlir::Value widen(mlir::Value value) {
     return createOrFold<mlir::arith::ExtUIOp>(getI64Type(), value);
   }
@@ -63,13 +66,20 @@ public:
     return createOrFold<mlir::arith::SelectOp>(condition, ifTrue, i32(y));
   }
 
-  /// Builds `body` under `condition`.
-  void when(Value condition, llvm::function_ref<void()> body) {
-    auto branch = mlir::scf::IfOp::create(*this, condition,
-                                          /*withElseRegion=*/false);
+  /// Asserts `condition` on the host, unless it is known to hold.
+  void require(Value condition, llvm::StringRef message);
+
+  /// Builds `body` under `condition`, and `otherwise` in the other branch.
+  void when(Value condition, llvm::function_ref<void()> body,
+            llvm::function_ref<void()> otherwise = nullptr) {
+    auto branch = mlir::scf::IfOp::create(*this, condition, bool(otherwise));
     InsertionGuard guard(*this);
     setInsertionPointToStart(branch.thenBlock());
     body();
+    if (otherwise) {
+      setInsertionPointToStart(branch.elseBlock());
+      otherwise();
+    }
   }
 
 private:
@@ -87,6 +97,10 @@ private:
 
 /// Removes the repeated and unused arithmetic that building leaves under `op`.
 void tidyUp(mlir::Operation *op);
+
+/// Erases the unused ops between `first`, or the block's start if that is null,
+/// and `last`.
+void eraseUnusedBetween(mlir::Operation *first, mlir::Operation *last);
 
 } // namespace heddle
 

@@ -7,7 +7,8 @@
 using namespace heddle;
 using namespace mlir;
 
-/// The side of the square of an operand that one ldmatrix loads.
+/// The side of the square of an operand that one ldmatrix loads. Along K, two
+/// bytes count as one element.
 constexpr int64_t kSquare = 16;
 
 /// Loads the square at `outer` rows or columns past `origin`, and depth `k`, as
@@ -18,7 +19,7 @@ static SmallVector<Value> loadSquare(IntBuilder &b, const Product &product,
   const SharedTile &tile = isLhs ? product.lhs : product.rhs;
   Value origin = isLhs ? product.origin.row : product.origin.column;
   bool kContiguous = (tile.type.getMajor() == Major::Row) == isLhs;
-  int64_t bytes = tile.type.getElementBytes();
+  constexpr int64_t bytes = 2;
   // Lane 8i + j gives the address of line j of block i.
   Value second = b.mask(product.lane, 8);
   Value third = b.shr(b.mask(product.lane, 16), 1);
@@ -47,13 +48,21 @@ static SmallVector<Value> loadSquare(IntBuilder &b, const Product &product,
   return registers;
 }
 
+static NVVM::MMATypes getMmaType(const SharedTile &tile) {
+  Type type = tile.type.getElementType();
+  if (type.isInteger())
+    return type.isUnsignedInteger() ? NVVM::MMATypes::u8 : NVVM::MMATypes::s8;
+  return type.isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;
+}
+
 void heddle::buildMmaSync(IntBuilder &b, const Product &product, Sums &sums) {
-  NVVM::MMATypes factor = product.lhs.type.getElementType().isF16()
-                              ? NVVM::MMATypes::f16
-                              : NVVM::MMATypes::bf16;
-  Type resultType = LLVM::LLVMStructType::getLiteral(
-      b.getContext(), SmallVector<Type>(4, b.getF32Type()));
-  for (int64_t k = 0; k < product.lhs.type.getColumns(); k += kSquare) {
+  Type sumType = product.type.getElementType();
+  Type resultType = LLVM::LLVMStructType::getLiteral(b.getContext(), SmallVector<Type>(4, sumType));
+  std::optional<NVVM::MMAIntOverflow> overflow;
+  if (sumType.isInteger())
+    overflow = NVVM::MMAIntOverflow::wrapped;
+  int64_t perPair = 2 / product.lhs.type.getElementBytes();
+  for (int64_t k = 0; k < product.lhs.type.getColumns() / perPair; k += kSquare) {
     SmallVector<SmallVector<Value>> lhs;
     for (int64_t row = 0; row < product.type.getPartRows(); row += kSquare)
       lhs.push_back(loadSquare(b, product, /*isLhs=*/true, row, k));
@@ -68,9 +77,9 @@ void heddle::buildMmaSync(IntBuilder &b, const Product &product, Sums &sums) {
             MutableArrayRef(registers).slice(4 * eight, 4);
         Value result = NVVM::MmaOp::create(
             b, resultType, rows, ArrayRef(rhs).slice(2 * eight, 2),
-            ArrayRef<Value>(four), ArrayRef<int64_t>{kSquare, 8, kSquare},
+            ArrayRef<Value>(four), ArrayRef<int64_t>{kSquare, 8, kSquare * perPair},
             /*b1Op=*/std::nullopt,
-            /*intOverflow=*/std::nullopt, std::array{factor, factor},
+            overflow, std::array{getMmaType(product.lhs), getMmaType(product.rhs)},
             std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
         for (auto [i, sum] : llvm::enumerate(four))
           sum = LLVM::ExtractValueOp::create(b, result, int64_t(i));

@@ -82,7 +82,7 @@ Value heddle::pinRegisters(IntBuilder &b, Value fragments) {
   auto type = cast<LLVM::LLVMArrayType>(fragments.getType());
   auto slabType = cast<LLVM::LLVMStructType>(type.getElementType());
   auto registers = static_cast<int64_t>(slabType.getBody().size());
-  SmallVector<std::string> constraints(registers, "=f");
+  SmallVector<std::string> constraints(registers, slabType.getBody().front().isInteger() ? "=r" : "=f");
   for (int64_t i = 0; i < registers; ++i)
     constraints.push_back(std::to_string(i));
 
@@ -107,6 +107,17 @@ static NVVM::MMALayout getLayout(TileType tile) {
                                        : NVVM::MMALayout::col;
 }
 
+static NVVM::WGMMATypes getWgmmaType(Type type) {
+  using Types = NVVM::WGMMATypes;
+  if (type.isInteger())
+    return type.isUnsignedInteger() ? Types::u8 : Types::s8;
+  if (type.getIntOrFloatBitWidth() == 8)
+    return isa<Float8E5M2Type>(type) ? Types::e5m2 : Types::e4m3;
+  if (type.isF32())
+    return Types::tf32;
+  return type.isF16() ? Types::f16 : Types::bf16;
+}
+
 Value heddle::buildWgmma(IntBuilder &b, const Product &product, Value addend) {
   AccumulatorType type = product.type;
   TileType lhs = product.lhs.type;
@@ -118,10 +129,6 @@ Value heddle::buildWgmma(IntBuilder &b, const Product &product, Value addend) {
   int64_t depth = kWgmmaDepthBytes / lhs.getElementBytes();
   auto shape = NVVM::MMAShapeAttr::get(b.getContext(), kWgmmaRows,
                                        int(type.getPartColumns()), int(depth));
-  NVVM::WGMMATypes factor = lhs.getElementType().isF16()
-                                ? NVVM::WGMMATypes::f16
-                                : NVVM::WGMMATypes::bf16;
-
   Value fragments = addend;
   if (!fragments)
     fragments = LLVM::UndefOp::create(b, getFragmentsType(type));
@@ -131,8 +138,7 @@ Value heddle::buildWgmma(IntBuilder &b, const Product &product, Value addend) {
       Value sums = LLVM::ExtractValueOp::create(b, fragments, slab);
       Value lhsDescriptor = lhsAt.at(slab * kWgmmaRows, k);
       sums = NVVM::WgmmaMmaAsyncOp::create(
-          b, sums.getType(), sums, lhsDescriptor, rhsAt.at(0, k), shape, factor,
-          factor, NVVM::WGMMATypes::f32,
+          b, sums.getType(), sums, lhsDescriptor, rhsAt.at(0, k), shape, getWgmmaType(lhs.getElementType()), getWgmmaType(rhs.getElementType()), type.getElementType().isInteger() ? NVVM::WGMMATypes::s32 : NVVM::WGMMATypes::f32,
           addend || k > 0 ? NVVM::WGMMAScaleOut::one
                           : NVVM::WGMMAScaleOut::zero,
           NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one, getLayout(lhs),

@@ -1,0 +1,180 @@
+//===- Fusion.h - A contraction and the ops around it -----------*- C++ -*-===//
+//
+// A fusion is scalar code over a Space. It starts as a contraction, looks back
+// through whatever made its operands, and then takes in, one by one, the
+// elementwise ops that read its results. Tensors and memrefs differ only in how
+// an array's producer is found, and in that memrefs can be overwritten.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HEDDLE_LIB_CONVERSION_LINALGTOHEDDLE_FUSION_H
+#define HEDDLE_LIB_CONVERSION_LINALGTOHEDDLE_FUSION_H
+
+#include "Loops.h"
+#include "Space.h"
+#include "heddle/Dialect/IR/Ops.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace heddle {
+
+struct MatchOptions {
+  const Chip &chip;
+  /// What the user allows.
+  Arithmetic arithmetic;
+};
+
+/// A scalar that the fused code starts from.
+struct Source {
+  enum class Kind : uint8_t {
+    /// An element of the tensor or memref `value`.
+    Array,
+    /// The host's `value`.
+    Scalar,
+    /// The sum of product `number`.
+    Sum,
+    /// The sum along K of the factor on side `number`.
+    FactorSum,
+    /// How many products a sum has, as an index.
+    Depth,
+  };
+  Kind kind = Kind::Array;
+  mlir::Value value = {};
+  size_t number = 0;
+  /// In elements from the base of `value`.
+  Index address = {};
+  /// The narrowest memref that holds what is read, if there is one.
+  mlir::Value touched = {};
+  /// The op that reads it in the input.
+  mlir::Operation *reader = nullptr;
+  /// A writable tensor of `value`, which has to count as read.
+  mlir::Value tensor = {};
+};
+
+/// An array that is computed from the sums.
+struct Definition {
+  mlir::Value array;
+  mlir::Operation *writer;
+  mlir::Value element;
+  /// The axes of each dimension.
+  llvm::SmallVector<Axes> dims;
+};
+
+struct Factor {
+  mlir::Value element;
+  bool isUnsigned = false;
+  bool operator==(const Factor &other) const {
+    return element == other.element && isUnsigned == other.isUnsigned;
+  }
+};
+
+/// What becomes one `heddle.gemm`. A copy can try to take more, and be dropped:
+/// copies share only the block of scalar code, which just grows.
+class Fusion {
+public:
+  /// The largest fusion around `contraction`, or why there is none. The scalar
+  /// code goes into `code`.
+  static llvm::Expected<Fusion> match(mlir::Operation *contraction,
+                                      const MatchOptions &options, mlir::Block &code);
+
+  /// The sources that `elements` are computed from, and the ops on the way.
+  struct Slice {
+    llvm::SetVector<mlir::Value> sources;
+    llvm::SmallVector<mlir::Operation *> ops;
+  };
+  static Slice getSlice(mlir::ValueRange elements);
+
+  /// Whether `element` changes along `axis`.
+  bool dependsOn(mlir::Value element, Axis axis) const;
+
+  /// The definitions that something else reads.
+  llvm::SmallVector<Definition> getOutputs() const;
+
+  /// Where the elements of `definition` are stored.
+  Source locate(const Definition &definition);
+
+  Space space;
+  llvm::DenseMap<mlir::Value, Source> sources;
+  /// Both factors of each product. With two, they agree on the side `shared`.
+  llvm::SmallVector<std::array<Factor, 2>, 2> products;
+  size_t shared = 0;
+  Arithmetic arithmetic = Arithmetic::Plain;
+  mlir::Operation *contraction = nullptr;
+  /// The ops that the GEMM replaces. It stands where the last of them does.
+  llvm::SetVector<mlir::Operation *> members;
+  mlir::Operation *position = nullptr;
+  /// Deallocations, which have to wait for the GEMM.
+  llvm::SmallVector<mlir::Operation *> frees;
+
+private:
+  Fusion(const MatchOptions &options, mlir::Block &code) : options(&options), code(&code) {}
+
+  /// How far reading an array looks through the ops that made it.
+  enum class Reach : uint8_t { Views, Widenings, Arithmetic };
+  struct Read {
+    mlir::Operation *reader;
+    Reach reach;
+    mlir::Value touched = {};
+  };
+
+  // Trace.cpp: from an array back to its sources. Null means failure.
+  mlir::Value addSource(const Source &source, mlir::Type type);
+  Source getArraySource(mlir::Value array, const Indices &at, const Read &read);
+  mlir::Value traceScalar(mlir::Value scalar, const Read &read);
+  mlir::Value trace(mlir::Value array, const Indices &at, Read read);
+  mlir::Value traceView(mlir::Value array, const Indices &at, const Read &read);
+  mlir::Value traceProducer(const Loops &loops, mlir::Value array, const Indices &at, const Read &read);
+  std::optional<Indices> getSourceIndices(mlir::Operation *view, const Indices &at);
+  mlir::LogicalResult unifySizes(const Loops &loops, llvm::ArrayRef<Extent> sizes);
+  /// Copies the scalar code of `loops` for `value`, at the loop indices `at`.
+  mlir::Value evaluate(const Loops &loops, mlir::Value value, const Indices &at, Reach reach,
+                       mlir::IRMapping &known);
+  mlir::Value evaluateOutput(const Loops &loops, size_t output, const Indices &at, Reach reach,
+                             mlir::IRMapping &known);
+  mlir::ValueRange copy(mlir::Operation *op, mlir::ValueRange operands);
+  IntBuilder getBuilder(mlir::Operation *origin) const;
+
+  // Products.cpp: contractions.
+  llvm::Error addProduct(const Loops &loops, llvm::ArrayRef<Axes> axes);
+  llvm::Error chooseTypes(IntBuilder &b, std::array<Factor, 2> &factors, mlir::Type sum);
+  mlir::Value takeZeroPoint(mlir::Value &element) const;
+  mlir::LogicalResult addSibling(const Loops &loops);
+
+  // Fusion.cpp: growing.
+  llvm::Error start();
+  void grow(llvm::ArrayRef<mlir::Operation *> excluded);
+  mlir::LogicalResult addConsumer(mlir::Operation *op);
+  mlir::LogicalResult define(const Loops &loops, size_t output, llvm::ArrayRef<Axes> axes,
+                             mlir::Value element);
+  const Definition *findDefinition(mlir::Value array, mlir::Operation *reader) const;
+  std::optional<llvm::SmallVector<Axes>> getDims(mlir::Value array, mlir::Operation *reader);
+  std::optional<llvm::SmallVector<Axes>> getViewDims(mlir::Operation *view, mlir::Operation *reader);
+  bool productsMeet() const;
+
+  // Hazards.cpp: what memrefs allow.
+  static mlir::Operation *findWriter(mlir::Value buffer, mlir::Operation *reader);
+  bool isReadLater(mlir::Value buffer, mlir::Operation *after) const;
+  bool canAbsorb(mlir::Operation *writer, mlir::Value buffer, mlir::Operation *reader) const;
+  bool dependsOnUs(mlir::Operation *op) const;
+  bool isSound();
+
+  const MatchOptions *options;
+  mlir::Block *code;
+  llvm::SmallVector<Definition, 0> definitions;
+  /// The axes of the contraction's loops.
+  llvm::SmallVector<Axes> loopAxes;
+  mlir::Operation *sibling = nullptr;
+  /// Whether ops that write memrefs may be taken in as producers.
+  bool absorbs = true;
+  /// What is left for more scalar ops. It also bounds the recursion.
+  int budget = 600;
+};
+
+/// Whether `op` only asks for a size of an array, which needs none of its data.
+bool isSizeQuery(mlir::Operation *op);
+
+/// Whether `op` reshapes or casts a tensor or a memref.
+bool isReshape(mlir::Operation *op);
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_CONVERSION_LINALGTOHEDDLE_FUSION_H

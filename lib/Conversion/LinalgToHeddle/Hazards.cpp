@@ -1,0 +1,129 @@
+//===- Hazards.cpp - What may be fused among memrefs ----------------------===//
+//
+// The GEMM does all reads and writes of its members at once, where the last of
+// them stood. That must not show.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Fusion.h"
+#include "heddle/Conversion/Buffers.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace heddle;
+using namespace mlir;
+
+Operation *Fusion::findWriter(Value buffer, Operation *reader) {
+  Operation *op = reader->getPrevNode();
+  while (op && !mayWrite(op, buffer))
+    op = op->getPrevNode();
+  return op;
+}
+
+/// Whether `op` replaces all of `buffer`.
+static bool overwrites(Operation *op, Value buffer) {
+  std::optional<Loops> loops = Loops::get(op);
+  if (!loops)
+    return false;
+  for (auto [output, map] : llvm::zip_equal(loops->outputs, loops->getOutputMaps()))
+    if (output == buffer && map.isProjectedPermutation())
+      return true;
+  return false;
+}
+
+static bool mayRead(Operation *op, Value buffer) {
+  auto effects = getEffectsRecursively(op);
+  return !effects || llvm::any_of(*effects, [&](auto &effect) {
+    return isa<MemoryEffects::Read>(effect.getEffect()) &&
+           (!effect.getValue() || getOverlap(effect.getValue(), buffer) != Overlap::No);
+  });
+}
+
+/// Whether `root` is an allocation that only ops with known effects get to see.
+static bool isPrivate(Value root) {
+  SmallVector<Operation *> users(root.getUsers());
+  while (!users.empty()) {
+    Operation *user = users.pop_back_val();
+    if (getViewSource(user))
+      llvm::append_range(users, user->getUsers());
+    else if (!isSizeQuery(user) && (isMemoryEffectFree(user) || user->getNumResults() > 0 ||
+                                    !isa<MemoryEffectOpInterface>(user)))
+      return false;
+  }
+  return isAllocation(root);
+}
+
+/// Whether anything but the members may see what `buffer` holds after `after`.
+bool Fusion::isReadLater(Value buffer, Operation *after) const {
+  for (Operation *op = after->getNextNode(); op; op = op->getNextNode()) {
+    if (!members.contains(op) && mayTouch(op, buffer) && mayRead(op, buffer))
+      return true;
+    if (llvm::is_contained(op->getOperands(), buffer) && overwrites(op, buffer))
+      return false;
+  }
+  Value root = getRootBuffer(buffer);
+  return root.getParentBlock() != after->getBlock() || !isPrivate(root);
+}
+
+bool Fusion::canAbsorb(Operation *writer, Value buffer, Operation *reader) const {
+  for (Operation *op = writer->getNextNode(); op != reader; op = op->getNextNode())
+    if (mayTouch(op, buffer))
+      return false;
+  return absorbs && (overwrites(reader, buffer) || !isReadLater(buffer, reader));
+}
+
+bool Fusion::dependsOnUs(Operation *op) const {
+  for (const Definition &definition : definitions) {
+    Value array = definition.array;
+    if (isa<TensorType>(array.getType())
+            ? !isSizeQuery(op) && llvm::any_of(array.getUsers(), [&](Operation *user) {
+                return !isSizeQuery(user) && op->isAncestor(user);
+              })
+            : mayTouch(op, array))
+      return true;
+  }
+  return false;
+}
+
+bool Fusion::isSound() {
+  SmallVector<Definition> outputs = getOutputs();
+  SmallVector<Value> elements;
+  for (const auto &factors : products)
+    elements.append({factors[0].element, factors[1].element});
+  SetVector<Value> ofFactors = getSlice(elements).sources;
+  for (const Definition &output : outputs)
+    elements.push_back(output.element);
+
+  for (Value argument : getSlice(elements).sources) {
+    Source source = sources.at(argument);
+    if (!source.touched)
+      continue;
+    // The read moves down to the GEMM, and the members' writes are gone.
+    if (members.contains(findWriter(source.touched, source.reader)))
+      return false;
+    Operation *reader = position->getBlock()->findAncestorOpInBlock(*source.reader);
+    for (Operation *op = reader ? reader : position; op != position; op = op->getNextNode())
+      if (!members.contains(op) && !llvm::is_contained(frees, op) && mayWrite(op, source.touched))
+        return false;
+
+    for (const Definition &output : outputs) {
+      if (isa<TensorType>(output.array.getType()) ||
+          getOverlap(output.array, source.touched) == Overlap::No)
+        continue;
+      Source target = locate(output);
+      bool inPlace = !ofFactors.contains(argument) && target.value == source.value &&
+                     space.simplify(target.address) == space.simplify(source.address);
+      // The contraction's own operands are the caller's promise.
+      bool promised = source.reader == contraction &&
+                      llvm::is_contained(contraction->getOperands(), output.array) &&
+                      llvm::is_contained(contraction->getOperands(), source.touched);
+      if (!inPlace && !promised)
+        return false;
+    }
+  }
+  for (auto [index, output] : llvm::enumerate(outputs))
+    for (const Definition &other : ArrayRef(outputs).take_front(index))
+      if (isa<MemRefType>(output.array.getType()) && isa<MemRefType>(other.array.getType()) &&
+          getOverlap(output.array, other.array) != Overlap::No)
+        return false;
+  return true;
+}

@@ -1,0 +1,198 @@
+//===- Rewrite.cpp - Building heddle.gemm ---------------------------------===//
+
+#include "Rewrite.h"
+#include "Operands.h"
+#include "heddle/Conversion/Buffers.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace heddle;
+using namespace mlir;
+
+/// Sums `factor`, the lhs or the rhs, along K, as its product with ones.
+static Source buildFactorSums(IntBuilder &b, Operands &operands, Arrangement dims, Value factor,
+                              bool isLhs, bool isUnsigned, Block &code) {
+  if (!isLhs) {
+    auto order = llvm::to_vector(llvm::seq<unsigned>(cast<MemRefType>(factor.getType()).getRank()));
+    std::swap(order.end()[-1], order.end()[-2]);
+    factor = memref::TransposeOp::create(
+        b, factor, AffineMapAttr::get(AffineMap::getPermutationMap(order, b.getContext())));
+    dims.m = dims.n;
+  }
+  dims.n = {};
+  Value one;
+  {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToEnd(&code);
+    one = arith::ConstantIntOp::create(b, 1, 8);
+  }
+  Value ones = operands.getFactor(one, dims.ofFactor(/*isLhs=*/false), /*isLhs=*/false);
+  Dimensions rows = dims.ofResult();
+  rows.pop_back();
+  Source sums = operands.allocate(b.getI32Type(), rows);
+  Value output = operands.get(sums, dims.ofResult());
+  auto gemm = GemmOp::create(b, factor, ones, ValueRange(), output, ScheduleAttr(),
+                             isUnsigned ? Arithmetic::UnsignedLhs : Arithmetic::Plain);
+  Value sum = code.addArgument(b.getI32Type(), b.getLoc());
+  operands.buildBody(gemm.getEpilogue(), sum, sum);
+  return sums;
+}
+
+void GemmRewriter::rewrite(Fusion &fusion) {
+  Space &space = fusion.space;
+  SmallVector<Definition> definitions = fusion.getOutputs();
+  SmallVector<Source> targets;
+  SmallVector<Value> elements;
+  for (const Definition &definition : definitions) {
+    targets.push_back(fusion.locate(definition));
+    elements.push_back(definition.element);
+  }
+  SmallVector<Value> all = elements;
+  for (const auto &factors : fusion.products)
+    all.append({factors[0].element, factors[1].element});
+  SmallVector<Index> addresses;
+  for (Value argument : Fusion::getSlice(all).sources)
+    addresses.push_back(space.simplify(fusion.sources.at(argument).address));
+  for (const Source &target : targets)
+    addresses.push_back(space.simplify(target.address));
+  Arrangement dims(fusion, addresses);
+
+  Operation *before = fusion.position->getPrevNode();
+  IntBuilder b(fusion.contraction->getLoc(), fusion.position);
+  Operands operands(b, fusion, reads);
+  space.buildChecks(b);
+  const Factor &lhs = fusion.products.front()[dims.lhsSide];
+  const Factor &rhs = fusion.products.front()[1 - dims.lhsSide];
+  SmallVector<Value> factors{operands.getFactor(lhs.element, dims.ofFactor(true), /*isLhs=*/true)};
+  for (const auto &product : fusion.products)
+    factors.push_back(operands.getFactor(product[1 - dims.lhsSide].element, dims.ofFactor(false),
+                                         /*isLhs=*/false));
+
+  // The epilogue takes every sum, also one that it does not use.
+  SmallVector<Value> arguments(fusion.products.size());
+  for (const auto &[argument, source] : fusion.sources)
+    if (source.kind == Source::Kind::Sum)
+      arguments[source.number] = argument;
+  SmallVector<Value> inputs;
+  for (Value argument : Fusion::getSlice(elements).sources) {
+    Source source = fusion.sources.at(argument);
+    if (source.kind == Source::Kind::Sum)
+      continue;
+    if (source.kind == Source::Kind::FactorSum) {
+      bool isLhs = source.number == dims.lhsSide;
+      source = buildFactorSums(b, operands, dims, factors[!isLhs], isLhs,
+                               (isLhs ? lhs : rhs).isUnsigned, *argument.getParentBlock());
+    } else if (source.kind == Source::Kind::Depth) {
+      Extent depth = dims.k.size;
+      for (const Dimension &dim : dims.outerK)
+        depth = depth * dim.size;
+      source = {Source::Kind::Scalar, space.buildValue(b, depth)};
+    }
+    arguments.push_back(argument);
+    inputs.push_back(operands.get(source, dims.ofResult()));
+  }
+  SmallVector<Value> outputs;
+  SmallVector<std::pair<Value, Value>> buffers;
+  for (const Source &target : targets) {
+    if (isa<TensorType>(target.value.getType()))
+      buffers.emplace_back(target.value, operands.allocateResult(target.value));
+    outputs.push_back(operands.get(target, dims.ofResult()));
+  }
+
+  Arithmetic arithmetic = fusion.arithmetic;
+  arithmetic = bitEnumSet(arithmetic, Arithmetic::UnsignedLhs, lhs.isUnsigned);
+  arithmetic = bitEnumSet(arithmetic, Arithmetic::UnsignedRhs, rhs.isUnsigned);
+  auto gemm = GemmOp::create(
+      b, factors.front(), ArrayRef(factors).drop_front(), inputs, outputs,
+      fusion.contraction->getAttrOfType<ScheduleAttr>(HeddleDialect::kScheduleAttrName), arithmetic);
+  operands.buildBody(gemm.getEpilogue(), arguments, elements);
+  operands.freeScratch();
+  eraseUnusedBetween(before, gemm);
+  for (Operation *free : fusion.frees)
+    if (free->isBeforeInBlock(gemm))
+      free->moveBefore(fusion.position);
+  replaceMembers(fusion, buffers);
+  // The pass has yet to visit the other contractions.
+  eraseUnused([&](Operation *op) { return !fusion.members.contains(op) && looksLikeContraction(op); });
+}
+
+/// Adds the ops that made what `op` uses.
+static void noteOperands(Operation *op, SetVector<Operation *> &ops) {
+  op->walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (Operation *source = operand.getDefiningOp(); source && !op->isAncestor(source))
+        ops.insert(source);
+  });
+}
+
+void GemmRewriter::replaceMembers(Fusion &fusion, ArrayRef<std::pair<Value, Value>> buffers) {
+  // A size may be asked for before the GEMM has run.
+  for (Operation *member : fusion.members)
+    for (Operation *user : llvm::to_vector(member->getUsers()))
+      if (isSizeQuery(user)) {
+        IntBuilder b(user->getLoc(), user);
+        Space space;
+        user->getResult(0).replaceAllUsesWith(space.buildValue(b, space.getNumber(user->getResult(0))));
+        maybeUnused.insert(user);
+      }
+
+  IntBuilder b(fusion.contraction->getLoc(), fusion.position);
+  for (auto [tensor, buffer] : buffers) {
+    // An earlier GEMM may have come to read this result.
+    for (Operation *user : llvm::to_vector(tensor.getUsers()))
+      if (isa<bufferization::ToBufferOp>(user) && user->hasAttr("read") &&
+          user->getResult(0).getType() == buffer.getType()) {
+        user->getResult(0).replaceAllUsesWith(buffer);
+        maybeUnused.insert(user);
+      }
+    results.push_back(bufferization::ToTensorOp::create(b, tensor.getType(), buffer,
+                                                        /*restrict=*/true, /*writable=*/false));
+    tensor.replaceUsesWithIf(results.back(), [&](OpOperand &use) {
+      return !fusion.members.contains(use.getOwner());
+    });
+  }
+  for (Operation *member : fusion.members) {
+    noteOperands(member, maybeUnused);
+    maybeUnused.insert(member);
+  }
+  for (Operation *member : fusion.members)
+    if (member->getNumResults() == 0) {
+      maybeUnused.remove(member);
+      member->erase();
+    }
+}
+
+void GemmRewriter::eraseUnused(function_ref<bool(Operation *)> isPending) {
+  SmallVector<Operation *> later;
+  while (!maybeUnused.empty()) {
+    Operation *op = maybeUnused.pop_back_val();
+    if (op->getNumResults() == 1 && isAllocation(op->getResult(0)) && op->hasOneUse() &&
+        hasSingleEffect<MemoryEffects::Free>(*op->user_begin()) && op->user_begin()->use_empty())
+      op->user_begin()->erase();
+    if (llvm::is_contained(results, op) || !isOpTriviallyDead(op))
+      continue;
+    auto visit = [&](Operation *nested) {
+      return isPending(nested) || llvm::is_contained(results, nested) ? WalkResult::interrupt() : WalkResult::advance();
+    };
+    if (op->walk(visit).wasInterrupted()) {
+      later.push_back(op);
+      continue;
+    }
+    op->walk([&](Operation *nested) { maybeUnused.remove(nested); llvm::erase(later, nested); });
+ noteOperands(op, maybeUnused);
+op->erase();
+  }
+
+  maybeUnused.insert_range(later);
+}
+
+void GemmRewriter::finish() {
+  eraseUnused([](Operation *) { return false; });
+  for (bufferization::ToTensorOp result : results) {
+    if (!result->use_empty())
+      continue;
+    Value buffer = result.getBuffer();
+    result.erase();
+    freeAfterLastUse(buffer);
+}
+}

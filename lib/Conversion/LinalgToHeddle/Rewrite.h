@@ -1,0 +1,31 @@
+//===- Rewrite.h - Building heddle.gemm -------------------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_CONVERSION_LINALGTOHEDDLE_REWRITE_H
+#define HEDDLE_LIB_CONVERSION_LINALGTOHEDDLE_REWRITE_H
+
+#include "Fusion.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+
+namespace heddle {
+
+class GemmRewriter {
+public:
+  /// Replaces the members of `fusion`, and erases what only fed them.
+void rewrite(Fusion &fusion);
+
+  /// Frees the results that only GEMMs read. The rest now belong to whoever
+  /// receives their tensor.
+  void finish();
+
+private:
+  void replaceMembers(Fusion &fusion, llvm::ArrayRef<std::pair<mlir::Value, mlir::Value>> buffers);
+ void eraseUnused(llvm::function_ref<bool(mlir::Operation *)> isPending);
+
+  llvm::SmallVector<mlir::bufferization::ToTensorOp> results;
+  llvm::SetVector<mlir::Operation *> maybeUnused;
+  int64_t reads = 0;
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_CONVERSION_LINALGTOHEDDLE_REWRITE_H

@@ -1,0 +1,56 @@
+//===- RoleBuilder.h - Building the body of a role --------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_DIALECT_TRANSFORMS_SPECIALIZE_ROLEBUILDER_H
+#define HEDDLE_LIB_DIALECT_TRANSFORMS_SPECIALIZE_ROLEBUILDER_H
+
+#include "heddle/Dialect/IR/Ops.h"
+#include "heddle/Dialect/Utils/IntBuilder.h"
+#include "mlir/IR/Matchers.h"
+
+namespace heddle {
+
+/// Adds a role to a launch, and builds its body.
+class RoleBuilder : public IntBuilder {
+public:
+  RoleBuilder(LaunchOp launch, llvm::StringRef name, int64_t warpgroups,
+              std::optional<int64_t> registers)
+      : IntBuilder(launch.getLoc(), launch.getContext()) {
+    setInsertionPointToEnd(launch.getBody());
+    role = RoleOp::create(*this, name, warpgroups, mlir::ValueRange(),
+                          registers ? getI64IntegerAttr(*registers) : nullptr,
+                          StagingAttr());
+    createBlock(&role.getBodyRegion());
+  }
+
+  /// What stands for the host's `value` in the role: a capture, or a constant.
+  Value use(Value value) {
+    mlir::TypedAttr constant;
+    if (matchPattern(value, mlir::m_Constant(&constant)))
+      return mlir::arith::ConstantOp::create(*this, constant);
+    auto known = llvm::find(role.getCaptures(), value);
+    if (known != role.getCaptures().end())
+      return role.getBody()->getArgument(known - role.getCaptures().begin());
+    role.getCapturesMutable().append(value);
+    return role.getBody()->addArgument(value.getType(), getLoc());
+  }
+
+  llvm::SmallVector<Value> useAll(mlir::ValueRange values) {
+    return llvm::map_to_vector(values, [&](Value value) { return use(value); });
+  }
+
+  /// Starts a loop in steps of `step`, and continues in its body.
+  Value enterLoop(Operand begin, Operand end, Operand step) {
+    Value first = i32(begin);
+    Value last = i32(end);
+    auto loop = mlir::scf::ForOp::create(*this, first, last, i32(step));
+    setInsertionPointToStart(loop.getBody());
+    return loop.getInductionVar();
+  }
+
+private:
+  RoleOp role;
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_DIALECT_TRANSFORMS_SPECIALIZE_ROLEBUILDER_H

@@ -1,0 +1,38 @@
+//===- PrepareLLVM.cpp - Last repairs of lowered kernels ------------------===//
+
+#include "heddle/KernelPasses/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_PREPARELLVMPASS
+#include "heddle/KernelPasses/Passes.h.inc"
+} // namespace heddle
+
+using namespace heddle;
+using namespace mlir;
+
+static bool isBelowAByte(Type type) { return type.isInteger() && type.getIntOrFloatBitWidth() < 8; }
+
+/// LLVM takes the other bits of the byte to be zero, and the caller's i4 may
+/// well have its sign there.
+static void loadWholeByte(LLVM::LoadOp load) {
+  OpBuilder b(load->getBlock(), std::next(load->getIterator()));
+  auto narrow = LLVM::TruncOp::create(b, load.getLoc(), load.getType(), load);
+  load.getResult().replaceAllUsesExcept(narrow, narrow);
+  load.getResult().setType(b.getI8Type());
+}
+
+namespace {
+
+struct PrepareLLVM : heddle::impl::PrepareLLVMPassBase<PrepareLLVM> {
+  void runOnOperation() override {
+    getOperation()->walk([](Operation *op) {
+      if (auto load = dyn_cast<LLVM::LoadOp>(op); load && isBelowAByte(load.getType()))
+        loadWholeByte(load);
+      if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getCallee().value_or("").starts_with("__nv_"))
+        call.setAlwaysInline(true);
+    });
+  }
+};
+
+} // namespace
