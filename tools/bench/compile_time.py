@@ -1,4 +1,4 @@
-"""Measures the time and memory that heddle-compile takes to turn one GEMM into a cubin."""
+"""Measures what it takes heddle-compile to turn one GEMM, and many, into a cubin."""
 
 from __future__ import annotations
 
@@ -13,16 +13,28 @@ from heddle._problem import Gemm, Job
 RUNS = 11
 
 
-def main() -> None:
+def measure(source: str, runs: int) -> float:
     times = []
     with tempfile.TemporaryDirectory() as folder:
-        job = Job(Gemm(4096, 4096, 4096).to_mlir(), Path(folder) / "gemm.cubin")
-        for _ in range(RUNS):
+        for _ in range(runs):
             start = time.perf_counter()
-            job.run().check_returncode()
+            Job(source, Path(folder) / "gemm.cubin").run().check_returncode()
             times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def write_module(count: int) -> str:
+    """Different GEMMs, with the same ten kinds in every ten."""
+    gemms = (Gemm(256 * (1 + i % 10), 4096, 512 + 64 * i) for i in range(count))
+    return "".join(gemm.to_mlir().replace("@gemm", f"@gemm{i}") for i, gemm in enumerate(gemms))
+
+
+def main() -> None:
+    seconds = measure(Gemm(4096, 4096, 4096).to_mlir(), RUNS)
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
-    print(f"{statistics.median(times):.2f} s (median of {RUNS}), {megabytes:.0f} MB at most")
+    print(f"one GEMM: {seconds:.2f} s (median of {RUNS}), {megabytes:.0f} MB at most")
+    few, many = (measure(write_module(count), 3) for count in (10, 100))
+    print(f"10 GEMMs: {few:.1f} s; 100 GEMMs: {many:.1f} s, {many / few:.1f} times as long")
 
 
 if __name__ == "__main__":
