@@ -3,12 +3,12 @@
 #include "heddle/Conversion/Buffers.h"
 
 #include "heddle/Dialect/IR/ArrayLayout.h"
+#include "heddle/Runtime/Array.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "heddle/Runtime/Array.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace heddle;
@@ -53,7 +53,8 @@ bool heddle::isContiguous(Value memref) {
   auto type = dyn_cast<MemRefType>(memref.getType());
   return type && !llvm::errorToBool(checkStrided(type)) &&
          (type.getLayout().isIdentity() ||
-          (type.hasStaticShape() && type.areTrailingDimsContiguous(type.getRank())));
+          (type.hasStaticShape() &&
+           type.areTrailingDimsContiguous(type.getRank())));
 }
 
 bool heddle::hasAlignedBase(Value memref) {
@@ -65,7 +66,7 @@ bool heddle::hasAlignedBase(Value memref) {
 static bool isDistinctRoot(Value root) {
   auto argument = dyn_cast<BlockArgument>(root);
   if (!argument)
- return isAllocation(root) || root.getDefiningOp<memref::AllocaOp>();
+    return isAllocation(root) || root.getDefiningOp<memref::AllocaOp>();
   return argument.getOwner()->isEntryBlock() &&
          isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
 }
@@ -93,8 +94,11 @@ Overlap heddle::getOverlap(Value a, Value b) {
   Value rootA = getRootBuffer(a);
   Value rootB = getRootBuffer(b);
   // A global is no argument, and no allocation.
-  auto isGlobal = [](Value root) { return bool(root.getDefiningOp<memref::GetGlobalOp>()); };
-  if ((isGlobal(rootA) && isDistinctRoot(rootB)) || (isGlobal(rootB) && isDistinctRoot(rootA)))
+  auto isGlobal = [](Value root) {
+    return bool(root.getDefiningOp<memref::GetGlobalOp>());
+  };
+  if ((isGlobal(rootA) && isDistinctRoot(rootB)) ||
+      (isGlobal(rootB) && isDistinctRoot(rootA)))
     return Overlap::No;
   if (rootA != rootB)
     return isDistinctRoot(rootA) && isDistinctRoot(rootB) ? Overlap::No
@@ -103,7 +107,8 @@ Overlap heddle::getOverlap(Value a, Value b) {
   SmallVector<int64_t> numbersB = getKnownNumbers(b);
   if (numbersA.empty() || numbersB.empty())
     return a == b ? Overlap::Yes : Overlap::Unknown;
-  return mayOverlap(ArrayNumbers(numbersA.data()), ArrayNumbers(numbersB.data()))
+  return mayOverlap(ArrayNumbers(numbersA.data()),
+                    ArrayNumbers(numbersB.data()))
              ? Overlap::Yes
              : Overlap::No;
 }
@@ -157,6 +162,7 @@ static Operation *findLastUse(Value allocation) {
 void heddle::freeAfterLastUse(Value allocation) {
   if (Operation *last = findLastUse(allocation)) {
     OpBuilder b(last->getBlock(), std::next(last->getIterator()));
-    gpu::DeallocOp::create(b, allocation.getLoc(), /*asyncToken=*/Type(), ValueRange(), allocation);
+    gpu::DeallocOp::create(b, allocation.getLoc(), /*asyncToken=*/Type(),
+                           ValueRange(), allocation);
   }
 }

@@ -49,20 +49,27 @@ static void protectInputs(ModuleOp module) {
 /// Refuses the ops of front ends, which nothing here can lower.
 static LogicalResult checkDialects(ModuleOp module) {
   static constexpr StringLiteral known[] = {
-      "affine", "arith", "bufferization", "builtin", "cf", "func", "gpu", "heddle", "index", "linalg",
-      "llvm", "math", "memref", "nvgpu", "nvvm", "scf", "tensor", "ub", "vector"};
-  return failure(module.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
-    StringRef dialect = op->getName().getDialectNamespace();
-    if (llvm::is_contained(known, dialect))
-      return WalkResult::advance();
-    return emitError(op->getLoc()) << "'" << op->getName() << "' is from the " << dialect
-                                   << " dialect, which has to be lowered to linalg first";
-  }).wasInterrupted());
+      "affine", "arith", "bufferization", "builtin", "cf",    "func",   "gpu",
+      "heddle", "index", "linalg",        "llvm",    "math",  "memref", "nvgpu",
+      "nvvm",   "scf",   "tensor",        "ub",      "vector"};
+  return failure(
+      module
+          .walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
+            StringRef dialect = op->getName().getDialectNamespace();
+            if (llvm::is_contained(known, dialect))
+              return WalkResult::advance();
+            return emitError(op->getLoc())
+                   << "'" << op->getName() << "' is from the " << dialect
+                   << " dialect, which has to be lowered to linalg first";
+          })
+          .wasInterrupted());
 }
 
-static LogicalResult bufferize(ModuleOp module, const LoweringOptions &options, bool isLibrary) {
-  module.getContext()->loadDialect<bufferization::BufferizationDialect, gpu::GPUDialect,
-                                   LLVM::LLVMDialect, memref::MemRefDialect>();
+static LogicalResult bufferize(ModuleOp module, const LoweringOptions &options,
+                               bool isLibrary) {
+  module.getContext()
+      ->loadDialect<bufferization::BufferizationDialect, gpu::GPUDialect,
+                    LLVM::LLVMDialect, memref::MemRefDialect>();
   protectInputs(module);
   // Without entry points, a function that nothing calls is still wanted.
   SymbolTableCollection tables;
@@ -70,7 +77,9 @@ static LogicalResult bufferize(ModuleOp module, const LoweringOptions &options, 
   for (auto function : module.getOps<func::FuncOp>())
     if (!isLibrary && !function.isExternal() && users.useEmpty(function))
       function.setPublic();
-  return runPipeline(module, [&](OpPassManager &passes) { buildBufferizePipeline(passes, options); });
+  return runPipeline(module, [&](OpPassManager &passes) {
+    buildBufferizePipeline(passes, options);
+  });
 }
 
 static FailureOr<std::vector<Signature>> prepareLibrary(ModuleOp module) {
@@ -111,7 +120,8 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     return failure();
   bool isLibrary =
       options.kind == OutputKind::Object || options.kind == OutputKind::Shared;
-  if (failed(checkDialects(module)) || failed(bufferize(module, options.lowering, isLibrary)))
+  if (failed(checkDialects(module)) ||
+      failed(bufferize(module, options.lowering, isLibrary)))
     return failure();
   FailureOr<std::vector<Signature>> signatures =
       isLibrary ? prepareLibrary(module) : std::vector<Signature>();
@@ -122,8 +132,8 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     choices = collectChoices(module, *chip, options.lowering);
   if (failed(runPipeline(module, [&](OpPassManager &passes) {
         LoweringOptions lowering = options.lowering;
-lowering.keepsHostCode = isLibrary;
-buildGemmToNVVMPipeline(passes, lowering);
+        lowering.keepsHostCode = isLibrary;
+        buildGemmToNVVMPipeline(passes, lowering);
       })))
     return failure();
 
@@ -131,8 +141,9 @@ buildGemmToNVVMPipeline(passes, lowering);
   if (failed(kernels))
     return failure();
   if (!*kernels && !isLibrary)
-    return emitError(module.getLoc(),
-                     "there is no kernel to emit: no function has work for the GPU");
+    return emitError(
+        module.getLoc(),
+        "there is no kernel to emit: no function has work for the GPU");
   FailureOr<DeviceCode> device = DeviceCode();
   if (*kernels)
     device = emitDeviceCode(*kernels, *chip, options);

@@ -9,7 +9,9 @@
 
 static std::string crashMessage;
 
-void heddle::setCrashMessage(const llvm::Twine &message) { crashMessage = (message + "\n").str(); }
+void heddle::setCrashMessage(const llvm::Twine &message) {
+  crashMessage = (message + "\n").str();
+}
 
 static void reportCrash(int) {
   llvm::sys::RunInterruptHandlers();
@@ -24,7 +26,7 @@ static void installHandler() {
   stack.ss_sp = spare;
   stack.ss_size = sizeof spare;
   sigaltstack(&stack, nullptr);
-  struct sigaction action{};
+  struct sigaction action {};
   action.sa_handler = reportCrash;
   action.sa_flags = SA_ONSTACK;
   for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})

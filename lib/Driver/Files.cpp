@@ -5,15 +5,15 @@
 #include "heddle/Check/Check.h"
 #include "heddle/Resources/Error.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Parser/Parser.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/raw_ostream.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/raw_ostream.h"
 
 using namespace heddle;
 using namespace llvm;
@@ -34,7 +34,8 @@ Expected<std::unique_ptr<MemoryBuffer>> heddle::readInput(StringRef path,
   if (text.size() > maxBytes)
     return tooLarge();
   if (std::string utf8; hasUTF16ByteOrderMark({text.data(), text.size()})) {
-    if (!convertUTF16ToUTF8String(ArrayRef<char>(text.data(), text.size()), utf8))
+    if (!convertUTF16ToUTF8String(ArrayRef<char>(text.data(), text.size()),
+                                  utf8))
       return makeError("'{0}' starts as UTF-16, and does not go on so", path);
     return MemoryBuffer::getMemBufferCopy(utf8, (*file)->getBufferIdentifier());
   }
@@ -51,14 +52,16 @@ Error heddle::checkMlirNesting(const MemoryBuffer &file) {
   return Error::success();
 }
 
-mlir::OwningOpRef<mlir::ModuleOp> heddle::parseInput(SourceMgr &sources, mlir::MLIRContext &context) {
+mlir::OwningOpRef<mlir::ModuleOp>
+heddle::parseInput(SourceMgr &sources, mlir::MLIRContext &context) {
   // Upstream's advice is to register the dialect, which a user cannot do.
   mlir::ScopedDiagnosticHandler hint(&context, [](mlir::Diagnostic &error) {
     std::string text = StringRef(error.str()).lower();
     if (!StringRef(text).contains("dialect") ||
         !Regex("unregistered|not found|is unknown").match(text))
       return failure();
-    error.attachNote() << "Heddle reads linalg and the upstream dialects around it; lower any other to those first";
+    error.attachNote() << "Heddle reads linalg and the upstream dialects "
+                          "around it; lower any other to those first";
     return failure();
   });
   return mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);

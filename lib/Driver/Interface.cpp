@@ -27,7 +27,8 @@ static StringRef getCType(const Parameter &parameter) {
 }
 
 static void declare(llvm::raw_ostream &out, const Parameter &parameter) {
-  out << "    " << getCType(parameter) << parameter.name << ", /* " << parameter.type << " */\n";
+  out << "    " << getCType(parameter) << parameter.name << ", /* "
+      << parameter.type << " */\n";
   for (int64_t dim : parameter.getPassedSizes())
     out << "    int64_t " << parameter.name << "_size" << dim << ",\n";
   for (int64_t dim : parameter.getPassedStrides())
@@ -79,7 +80,8 @@ extern "C" {{
     out << "    void *stream);\n";
     if (signature.sizesSymbol.empty())
       continue;
-    out << "\n/* Writes the dynamic sizes of the results, in order. Reads no array. */\n"
+    out << "\n/* Writes the dynamic sizes of the results, in order. Reads no "
+           "array. */\n"
         << "heddle_status " << signature.sizesSymbol << "(\n";
     for (const Parameter &parameter : signature.arguments)
       declare(out, parameter);
@@ -118,7 +120,9 @@ std::string heddle::writeManifest(const Chip &chip,
         {"name", llvm::json::isUTF8(signature.name) ? signature.name
                                                     : signature.symbol},
         {"symbol", signature.symbol},
- {"sizes_symbol", signature.sizesSymbol.empty() ? llvm::json::Value(nullptr) : signature.sizesSymbol},
+        {"sizes_symbol", signature.sizesSymbol.empty()
+                             ? llvm::json::Value(nullptr)
+                             : signature.sizesSymbol},
         {"arguments",
          llvm::json::Array(llvm::map_range(signature.arguments, describe))},
         {"results",

@@ -17,29 +17,40 @@ using namespace heddle;
 using namespace mlir;
 using Compare = arith::CmpIPredicate;
 
-static bool isFp8(Type type) { return isa<Float8E4M3FNType, Float8E5M2Type>(type); }
+static bool isFp8(Type type) {
+  return isa<Float8E4M3FNType, Float8E5M2Type>(type);
+}
 
 namespace {
 
 /// Builds arithmetic on the bits of floats.
 class BitBuilder : public ImplicitLocOpBuilder {
 public:
-  BitBuilder(Operation *op, PatternRewriter &rewriter) : ImplicitLocOpBuilder(op->getLoc(), rewriter) {}
+  BitBuilder(Operation *op, PatternRewriter &rewriter)
+      : ImplicitLocOpBuilder(op->getLoc(), rewriter) {}
 
   Value like(Value value, uint64_t bits) {
     unsigned width = value.getType().getIntOrFloatBitWidth();
-    return arith::ConstantIntOp::create(*this, value.getType(), APInt(width, bits, false, true));
+    return arith::ConstantIntOp::create(*this, value.getType(),
+                                        APInt(width, bits, false, true));
   }
   template <typename Op>
-  Value apply(Value x, uint64_t y) { return Op::create(*this, x, like(x, y)); }
+  Value apply(Value x, uint64_t y) {
+    return Op::create(*this, x, like(x, y));
+  }
   Value compare(Compare predicate, Value x, uint64_t y) {
     return arith::CmpIOp::create(*this, predicate, x, like(x, y));
   }
-  Value select(Value condition, Value x, Value y) { return arith::SelectOp::create(*this, condition, x, y); }
-  Value toBits(Value value) {
-    return arith::BitcastOp::create(*this, getIntegerType(value.getType().getIntOrFloatBitWidth()), value);
+  Value select(Value condition, Value x, Value y) {
+    return arith::SelectOp::create(*this, condition, x, y);
   }
-  Value fromBits(Value bits, Type type) { return arith::BitcastOp::create(*this, type, bits); }
+  Value toBits(Value value) {
+    return arith::BitcastOp::create(
+        *this, getIntegerType(value.getType().getIntOrFloatBitWidth()), value);
+  }
+  Value fromBits(Value bits, Type type) {
+    return arith::BitcastOp::create(*this, type, bits);
+  }
   Value convert(Value value, Type type) {
     if (value.getType() == type)
       return value;
@@ -56,28 +67,40 @@ static LogicalResult widenFp8(arith::ExtFOp op, PatternRewriter &rewriter) {
   if (!isFp8(op.getIn().getType()))
     return failure();
   BitBuilder b(op, rewriter);
-  Value bits = b.apply<arith::ShLIOp>(arith::ExtUIOp::create(b, b.getI16Type(), b.toBits(op.getIn())), 8);
+  Value bits = b.apply<arith::ShLIOp>(
+      arith::ExtUIOp::create(b, b.getI16Type(), b.toBits(op.getIn())), 8);
   Value half = b.fromBits(bits, b.getF16Type());
   if (isa<Float8E4M3FNType>(op.getIn().getType())) {
-    Value moved = b.apply<arith::AndIOp>(b.apply<arith::ShRSIOp>(bits, 1), 0xbfff);
-    Value isNan = b.compare(Compare::eq, b.apply<arith::AndIOp>(bits, 0x7f00), 0x7f00);
-    half = arith::MulFOp::create(b, b.fromBits(b.select(isNan, bits, moved), b.getF16Type()),
-                                 arith::ConstantOp::create(b, b.getF16FloatAttr(256)));
+    Value moved =
+        b.apply<arith::AndIOp>(b.apply<arith::ShRSIOp>(bits, 1), 0xbfff);
+    Value isNan =
+        b.compare(Compare::eq, b.apply<arith::AndIOp>(bits, 0x7f00), 0x7f00);
+    half = arith::MulFOp::create(
+        b, b.fromBits(b.select(isNan, bits, moved), b.getF16Type()),
+        arith::ConstantOp::create(b, b.getF16FloatAttr(256)));
   }
-  rewriter.replaceOp(op, op.getType().isF16() ? half : b.convert(b.convert(half, b.getF32Type()), op.getType()));
+  rewriter.replaceOp(
+      op, op.getType().isF16()
+              ? half
+              : b.convert(b.convert(half, b.getF32Type()), op.getType()));
   return success();
 }
 
 /// Rounds to nearest even. As in the IR, and unlike in the GPU's own
 /// conversion, what is too large becomes infinite, or NaN in e4m3.
-static LogicalResult narrowToFp8(arith::TruncFOp op, PatternRewriter &rewriter) {
+static LogicalResult narrowToFp8(arith::TruncFOp op,
+                                 PatternRewriter &rewriter) {
   if (!isFp8(op.getType()) || op.getRoundingmode())
     return failure();
   BitBuilder b(op, rewriter);
-  Value wide = op.getIn().getType().isF64() ? op.getIn() : b.convert(op.getIn(), b.getF32Type());
+  Value wide = op.getIn().getType().isF64()
+                   ? op.getIn()
+                   : b.convert(op.getIn(), b.getF32Type());
   auto from = cast<FloatType>(wide.getType());
   auto to = cast<FloatType>(op.getType());
-  auto getLeastExponent = [](FloatType type) { return APFloat::semanticsMinExponent(type.getFloatSemantics()); };
+  auto getLeastExponent = [](FloatType type) {
+    return APFloat::semanticsMinExponent(type.getFloatSemantics());
+  };
   uint64_t fraction = from.getFPMantissaWidth() - 1;
   uint64_t dropped = from.getFPMantissaWidth() - to.getFPMantissaWidth();
   uint64_t rebias = getLeastExponent(to) - getLeastExponent(from);
@@ -85,23 +108,36 @@ static LogicalResult narrowToFp8(arith::TruncFOp op, PatternRewriter &rewriter) 
 
   Value bits = b.toBits(wide);
   Value size = b.apply<arith::AndIOp>(bits, sign - 1);
-  Value isOdd = b.apply<arith::AndIOp>(b.apply<arith::ShRUIOp>(size, dropped), 1);
+  Value isOdd =
+      b.apply<arith::AndIOp>(b.apply<arith::ShRUIOp>(size, dropped), 1);
   Value normal = b.apply<arith::AddIOp>(arith::AddIOp::create(b, size, isOdd),
-                                        (uint64_t(1) << (dropped - 1)) - 1 - (rebias << fraction));
-  normal = b.apply<arith::MinUIOp>(b.apply<arith::ShRUIOp>(normal, dropped), isa<Float8E5M2Type>(to) ? 0x7c : 0x7f);
-  // Adding a number whose last bit is worth the least subnormal rounds to those.
+                                        (uint64_t(1) << (dropped - 1)) - 1 -
+                                            (rebias << fraction));
+  normal = b.apply<arith::MinUIOp>(b.apply<arith::ShRUIOp>(normal, dropped),
+                                   isa<Float8E5M2Type>(to) ? 0x7c : 0x7f);
+  // Adding a number whose last bit is worth the least subnormal rounds to
+  // those.
   uint64_t anchor = (rebias + dropped + 1) << fraction;
-  Value tiny = arith::AddFOp::create(b, b.fromBits(size, from), b.fromBits(b.like(size, anchor), from));
-  Value result = b.select(b.compare(Compare::ult, size, (rebias + 1) << fraction),
-                          b.apply<arith::SubIOp>(b.toBits(tiny), anchor), normal);
-  result = b.select(arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, wide, wide), b.like(size, 0x7f), result);
-  result = arith::OrIOp::create(b, result, b.apply<arith::AndIOp>(b.apply<arith::ShRUIOp>(bits, from.getWidth() - 8), 0x80));
-  rewriter.replaceOp(op, b.fromBits(arith::TruncIOp::create(b, b.getI8Type(), result), to));
+  Value tiny = arith::AddFOp::create(b, b.fromBits(size, from),
+                                     b.fromBits(b.like(size, anchor), from));
+  Value result =
+      b.select(b.compare(Compare::ult, size, (rebias + 1) << fraction),
+               b.apply<arith::SubIOp>(b.toBits(tiny), anchor), normal);
+  result =
+      b.select(arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, wide, wide),
+               b.like(size, 0x7f), result);
+  result = arith::OrIOp::create(
+      b, result,
+      b.apply<arith::AndIOp>(b.apply<arith::ShRUIOp>(bits, from.getWidth() - 8),
+                             0x80));
+  rewriter.replaceOp(
+      op, b.fromBits(arith::TruncIOp::create(b, b.getI8Type(), result), to));
   return success();
 }
 
 /// Rounds to nearest, and steps back if that went the wrong way.
-static LogicalResult roundDirectedly(arith::TruncFOp op, PatternRewriter &rewriter) {
+static LogicalResult roundDirectedly(arith::TruncFOp op,
+                                     PatternRewriter &rewriter) {
   using Mode = arith::RoundingMode;
   std::optional<Mode> mode = op.getRoundingmode();
   if (!mode || !op.getType().isFloat())
@@ -120,23 +156,31 @@ static LogicalResult roundDirectedly(arith::TruncFOp op, PatternRewriter &rewrit
   auto holds = [&](arith::CmpFPredicate predicate, Value x, Value y) -> Value {
     return arith::CmpFOp::create(b, predicate, x, y);
   };
-  Value inward = b.select(holds(arith::CmpFPredicate::OGT, found, size), b.apply<arith::SubIOp>(bits, 1), bits);
+  Value inward = b.select(holds(arith::CmpFPredicate::OGT, found, size),
+                          b.apply<arith::SubIOp>(bits, 1), bits);
   Value isShort = holds(arith::CmpFPredicate::OLT, found, size);
   Value result = inward;
   if (*mode == Mode::to_nearest_away) {
-    Value next = math::AbsFOp::create(b, b.convert(b.fromBits(larger, op.getType()), wide));
-    Value isTie = holds(arith::CmpFPredicate::OEQ, arith::SubFOp::create(b, size, found), arith::SubFOp::create(b, next, size));
+    Value next = math::AbsFOp::create(
+        b, b.convert(b.fromBits(larger, op.getType()), wide));
+    Value isTie =
+        holds(arith::CmpFPredicate::OEQ, arith::SubFOp::create(b, size, found),
+              arith::SubFOp::create(b, next, size));
     result = b.select(arith::AndIOp::create(b, isShort, isTie), larger, bits);
   } else if (*mode != Mode::toward_zero) {
-    result = b.select(b.compare(*mode == Mode::downward ? Compare::slt : Compare::sge, bits, 0),
-                      b.select(isShort, larger, bits), inward);
+    result = b.select(
+        b.compare(*mode == Mode::downward ? Compare::slt : Compare::sge, bits,
+                  0),
+        b.select(isShort, larger, bits), inward);
   }
   rewriter.replaceOp(op, b.fromBits(result, op.getType()));
   return success();
 }
 
-/// libdevice takes only a 32-bit exponent, and is slow for the usual small ones.
-static LogicalResult expandFloatPower(math::FPowIOp op, PatternRewriter &rewriter) {
+/// libdevice takes only a 32-bit exponent, and is slow for the usual small
+/// ones.
+static LogicalResult expandFloatPower(math::FPowIOp op,
+                                      PatternRewriter &rewriter) {
   if (!op.getType().isFloat())
     return failure();
   BitBuilder b(op, rewriter);
@@ -149,36 +193,46 @@ static LogicalResult expandFloatPower(math::FPowIOp op, PatternRewriter &rewrite
     for (uint64_t i = 0; i < exponent.getZExtValue(); ++i)
       power = i ? arith::MulFOp::create(b, power, base) : base;
   } else {
-    power = math::PowFOp::create(b, base, arith::SIToFPOp::create(b, type, op.getRhs()));
+    power = math::PowFOp::create(b, base,
+                                 arith::SIToFPOp::create(b, type, op.getRhs()));
   }
   rewriter.replaceOp(op, b.convert(power, op.getType()));
   return success();
 }
 
-static LogicalResult expandIntegerPower(math::IPowIOp op, PatternRewriter &rewriter) {
+static LogicalResult expandIntegerPower(math::IPowIOp op,
+                                        PatternRewriter &rewriter) {
   if (!op.getType().isInteger())
     return failure();
   BitBuilder b(op, rewriter);
   Value base = op.getLhs();
-  auto getIndex = [&](int64_t n) -> Value { return arith::ConstantIndexOp::create(b, n); };
-  auto loop = scf::ForOp::create(b, getIndex(0), getIndex(op.getType().getIntOrFloatBitWidth()), getIndex(1),
-                                 ValueRange{b.like(base, 1), base, op.getRhs()});
+  auto getIndex = [&](int64_t n) -> Value {
+    return arith::ConstantIndexOp::create(b, n);
+  };
+  auto loop = scf::ForOp::create(
+      b, getIndex(0), getIndex(op.getType().getIntOrFloatBitWidth()),
+      getIndex(1), ValueRange{b.like(base, 1), base, op.getRhs()});
   b.setInsertionPointToStart(loop.getBody());
   ValueRange state = loop.getRegionIterArgs();
   Value isOdd = b.compare(Compare::ne, b.apply<arith::AndIOp>(state[2], 1), 0);
-  Value product = b.select(isOdd, arith::MulIOp::create(b, state[0], state[1]), state[0]);
+  Value product =
+      b.select(isOdd, arith::MulIOp::create(b, state[0], state[1]), state[0]);
   Value square = arith::MulIOp::create(b, state[1], state[1]);
-  scf::YieldOp::create(b, ValueRange{product, square, b.apply<arith::ShRUIOp>(state[2], 1)});
+  scf::YieldOp::create(
+      b, ValueRange{product, square, b.apply<arith::ShRUIOp>(state[2], 1)});
   // A negative power is a fraction, unless the base is 1 or -1.
   b.setInsertionPointAfter(loop);
-  Value isFraction = arith::AndIOp::create(b, b.compare(Compare::slt, op.getRhs(), 0),
-                                           b.compare(Compare::ne, math::AbsIOp::create(b, base), 1));
-  rewriter.replaceOp(op, b.select(isFraction, b.like(base, 0), loop.getResult(0)));
+  Value isFraction = arith::AndIOp::create(
+      b, b.compare(Compare::slt, op.getRhs(), 0),
+      b.compare(Compare::ne, math::AbsIOp::create(b, base), 1));
+  rewriter.replaceOp(op,
+                     b.select(isFraction, b.like(base, 0), loop.getResult(0)));
   return success();
 }
 
 static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
-  Value below = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(), op.getMax());
+  Value below = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
+                                          op.getMax());
   rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, below, op.getMin());
   return success();
 }
@@ -187,16 +241,22 @@ namespace {
 
 /// Does fp8 arithmetic in f32, and rounds each result.
 struct ComputeFp8InF32 : RewritePattern {
-  explicit ComputeFp8InF32(MLIRContext *context) : RewritePattern(MatchAnyOpTypeTag(), 2, context) {}
+  explicit ComputeFp8InF32(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), 2, context) {}
 
-  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
-    if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp, arith::ExtFOp, arith::TruncFOp>(op) ||
-        (llvm::none_of(op->getOperandTypes(), isFp8) && llvm::none_of(op->getResultTypes(), isFp8)))
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp, arith::ExtFOp,
+            arith::TruncFOp>(op) ||
+        (llvm::none_of(op->getOperandTypes(), isFp8) &&
+         llvm::none_of(op->getResultTypes(), isFp8)))
       return failure();
     BitBuilder b(op, rewriter);
-    SmallVector<Value> operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-      return isFp8(operand.getType()) ? b.convert(operand, b.getF32Type()) : operand;
-    });
+    SmallVector<Value> operands =
+        llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+          return isFp8(operand.getType()) ? b.convert(operand, b.getF32Type())
+                                          : operand;
+        });
     Operation *wide = b.clone(*op);
     wide->setOperands(operands);
     SmallVector<Value> results;
@@ -224,17 +284,21 @@ struct ExpandScalars : heddle::impl::ExpandScalarsPassBase<ExpandScalars> {
     // Upstream's drivers would also fold, and move the constants of a role out
     // of its branch.
     struct Pending : RewriterBase::Listener {
-      void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
-        if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+      void notifyOperationInserted(Operation *op,
+                                   OpBuilder::InsertPoint) override {
+        if (isa_and_present<arith::ArithDialect, math::MathDialect>(
+                op->getDialect()))
           ops.push_back(op);
       }
       SmallVector<Operation *> ops;
     } pending;
-    getOperation()->walk([&](Operation *op) { pending.notifyOperationInserted(op, {}); });
+    getOperation()->walk(
+        [&](Operation *op) { pending.notifyOperationInserted(op, {}); });
     PatternRewriter rewriter(&getContext());
     rewriter.setListener(&pending);
     while (!pending.ops.empty())
-      std::ignore = patterns.matchAndRewrite(pending.ops.pop_back_val(), rewriter);
+      std::ignore =
+          patterns.matchAndRewrite(pending.ops.pop_back_val(), rewriter);
   }
 };
 

@@ -11,7 +11,9 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-static bool isBelowAByte(Type type) { return type.isInteger() && type.getIntOrFloatBitWidth() < 8; }
+static bool isBelowAByte(Type type) {
+  return type.isInteger() && type.getIntOrFloatBitWidth() < 8;
+}
 
 /// LLVM takes the other bits of the byte to be zero, and the caller's i4 may
 /// well have its sign there.
@@ -27,9 +29,11 @@ namespace {
 struct PrepareLLVM : heddle::impl::PrepareLLVMPassBase<PrepareLLVM> {
   void runOnOperation() override {
     getOperation()->walk([](Operation *op) {
-      if (auto load = dyn_cast<LLVM::LoadOp>(op); load && isBelowAByte(load.getType()))
+      if (auto load = dyn_cast<LLVM::LoadOp>(op);
+          load && isBelowAByte(load.getType()))
         loadWholeByte(load);
-      if (auto call = dyn_cast<LLVM::CallOp>(op); call && call.getCallee().value_or("").starts_with("__nv_"))
+      if (auto call = dyn_cast<LLVM::CallOp>(op);
+          call && call.getCallee().value_or("").starts_with("__nv_"))
         call.setAlwaysInline(true);
     });
   }

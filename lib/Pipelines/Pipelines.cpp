@@ -20,9 +20,9 @@
 #include "mlir/Pass/PassOptions.h"
 #include "mlir/Transforms/Passes.h"
 
-#include <mutex>
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include <mutex>
 
 using namespace heddle;
 using namespace mlir;
@@ -34,8 +34,9 @@ static void addStructuredLowerings(OpPassManager &passes) {
 }
 
 static void addMatch(OpPassManager &passes, const LoweringOptions &options) {
-  passes.addPass(createMatchGemmPass(
-      {options.chip, options.allowTf32, options.fp8FastAccumulate, options.requireGemm}));
+  passes.addPass(
+      createMatchGemmPass({options.chip, options.allowTf32,
+                           options.fp8FastAccumulate, options.requireGemm}));
 }
 
 void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
@@ -53,15 +54,16 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
   passes.addPass(
       createPlanResourcesPass({options.chip, options.explain, spillReady}));
   passes.addPass(createLowerChannelsPass({options.chip}));
-  passes.addPass(createConvertToNVVMPass({options.chip, options.waitLimitMs, options.keepsHostCode}));
+  passes.addPass(createConvertToNVVMPass(
+      {options.chip, options.waitLimitMs, options.keepsHostCode}));
 
   OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
   kernels.addPass(createExpandScalarsPass());
- addStructuredLowerings(kernels);
+  addStructuredLowerings(kernels);
   kernels.addPass(createConvertGpuOpsToNVVMOps());
   kernels.addPass(createConvertNVVMToLLVMPass());
   kernels.addPass(createReconcileUnrealizedCastsPass());
- kernels.addPass(createPrepareLLVMPass());
+  kernels.addPass(createPrepareLLVMPass());
 
   passes.addPass(createVerifyRegistersPass());
   passes.addPass(createEnableSmemSpillingPass(
@@ -72,11 +74,11 @@ void heddle::buildBufferizePipeline(OpPassManager &passes,
                                     const LoweringOptions &options) {
   passes.addPass(createInlinerPass());
   passes.addPass(createSymbolDCEPass());
- passes.addPass(createDecomposeTensorsPass());
- passes.addPass(createCheckOverlapPass());
+  passes.addPass(createDecomposeTensorsPass());
+  passes.addPass(createCheckOverlapPass());
   addMatch(passes, options);
   passes.addPass(createConvertElementwiseToLinalgPass());
- passes.addPass(createFuseLeftoversPass());
+  passes.addPass(createFuseLeftoversPass());
   bufferization::OneShotBufferizePassOptions bufferize;
   bufferize.bufferizeFunctionBoundaries = true;
   bufferize.functionBoundaryTypeConversion =
@@ -86,16 +88,16 @@ void heddle::buildBufferizePipeline(OpPassManager &passes,
   bufferize.allowUnknownOps = true;
   passes.addPass(bufferization::createOneShotBufferizePass(bufferize));
   passes.addPass(createCanonicalizerPass());
- passes.addPass(createParallelizePass());
- passes.addPass(createGpuKernelOutliningPass());
+  passes.addPass(createParallelizePass());
+  passes.addPass(createGpuKernelOutliningPass());
 }
 
 void heddle::buildHostToLLVMPipeline(OpPassManager &passes) {
   passes.addPass(createExpandScalarsPass());
- addStructuredLowerings(passes);
- passes.addPass(createLowerHostPass());
- passes.addPass(createConvertMathToLibmPass());
- passes.addPass(createGpuToLLVMConversionPass());
+  addStructuredLowerings(passes);
+  passes.addPass(createLowerHostPass());
+  passes.addPass(createConvertMathToLibmPass());
+  passes.addPass(createGpuToLLVMConversionPass());
   passes.addPass(createBindStreamPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
 }
@@ -116,9 +118,14 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<SmemSpill> smemSpill{
       *this, "smem-spill", llvm::cl::desc("When to emit the spill pragma"),
       llvm::cl::init(SmemSpill::Auto), getSmemSpillValues()};
-  Option<bool> allowTf32{*this, "allow-tf32", llvm::cl::desc("Let f32 factors be rounded to tf32")};
-  Option<bool> fp8FastAccumulate{*this, "fp8-fast-accumulate", llvm::cl::desc("Leave sums of fp8 products in the tensor cores")};
-  Option<bool> requireGemm{*this, "require-gemm", llvm::cl::desc("Make it an error if a contraction is not taken")};
+  Option<bool> allowTf32{*this, "allow-tf32",
+                         llvm::cl::desc("Let f32 factors be rounded to tf32")};
+  Option<bool> fp8FastAccumulate{
+      *this, "fp8-fast-accumulate",
+      llvm::cl::desc("Leave sums of fp8 products in the tensor cores")};
+  Option<bool> requireGemm{
+      *this, "require-gemm",
+      llvm::cl::desc("Make it an error if a contraction is not taken")};
   Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
       llvm::cl::desc("Trap when a barrier wait lasts this long (0: never)")};
@@ -141,9 +148,9 @@ buildFromText(OpPassManager &passes, StringRef text,
   options.explain = parsed.explain;
   options.waitLimitMs = parsed.waitLimitMs;
   options.smemSpill = parsed.smemSpill;
- options.allowTf32 = parsed.allowTf32;
- options.fp8FastAccumulate = parsed.fp8FastAccumulate;
- options.requireGemm = parsed.requireGemm;
+  options.allowTf32 = parsed.allowTf32;
+  options.fp8FastAccumulate = parsed.fp8FastAccumulate;
+  options.requireGemm = parsed.requireGemm;
   buildLowerToNVVMPipeline(passes, options);
   return success();
 }

@@ -2,8 +2,6 @@
 
 #include "Call.h"
 
-
-
 #include <cstdarg>
 #include <cstdio>
 #include <pthread.h>
@@ -53,7 +51,7 @@ static cuda::Handle findPrimaryContext(Call &call) {
 
 bool Call::enterContext() {
   if (!isRunning() || driver)
- return isRunning();
+    return isRunning();
   const char *problem = nullptr;
   driver = cuda::loadDriver(problem);
   if (!driver) {
@@ -121,4 +119,3 @@ Status heddleEndCall() {
 }
 
 void *heddleGetStream() { return call.stream; }
-

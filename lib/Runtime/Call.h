@@ -18,7 +18,8 @@ struct Call {
   int64_t someArray;
   int64_t launchFlags;
   Allocation *allocations;
-  /// Whether the call only asks for the results' sizes, and where the next goes.
+  /// Whether the call only asks for the results' sizes, and where the next
+  /// goes.
   bool querying;
   int64_t *sizes;
 

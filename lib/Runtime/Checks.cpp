@@ -31,19 +31,22 @@ void heddleCheckArray(const char *name, const int64_t *numbers, int64_t offset,
   Call &call = Call::current();
   ArrayNumbers array(numbers);
   if (!hasSoundSizes(array))
-    call.fail(kInvalidArgument, "%s has a size or stride that is negative or too large", name);
+    call.fail(kInvalidArgument,
+              "%s has a size or stride that is negative or too large", name);
   if (!call.isRunning() || array.isEmpty())
     return;
   call.someArray = array.first();
   if (array.first() == 0)
     call.fail(kInvalidArgument, "%s is a null pointer", name);
   else if ((array.first() - offset) % alignment != 0)
-    call.fail(kInvalidArgument,
-              "%s is misaligned: its buffer must start on a multiple of %" PRId64
-              " bytes, and its first element is at %#" PRIx64,
-              name, alignment, array.first());
+    call.fail(
+        kInvalidArgument,
+        "%s is misaligned: its buffer must start on a multiple of %" PRId64
+        " bytes, and its first element is at %#" PRIx64,
+        name, alignment, array.first());
   else if (written && mayOverlapItself(array))
-    call.fail(kInvalidArgument, "the output %s has elements that may overlap", name);
+    call.fail(kInvalidArgument, "the output %s has elements that may overlap",
+              name);
 }
 
 void heddleCheckDisjoint(const char *name, const int64_t *array,
@@ -67,6 +70,6 @@ void heddleCheckResultSize(const char *name, int64_t dim, int64_t given,
     *call.sizes++ = size;
   else if (given != size)
     call.fail(kInvalidArgument,
-              "dimension %" PRId64 " of %s must be %" PRId64 ", not %" PRId64, dim,
-              name, size, given);
+              "dimension %" PRId64 " of %s must be %" PRId64 ", not %" PRId64,
+              dim, name, size, given);
 }

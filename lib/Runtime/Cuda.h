@@ -56,23 +56,23 @@ struct LaunchConfig {
   X(cuCtxPopCurrent_v2, Handle *)                                              \
   X(cuStreamGetCtx, Handle, Handle *)                                          \
   X(cuThreadExchangeStreamCaptureMode, int *)                                  \
-  X(cuPointerGetAttribute, void *, int, int64_t)                          \
+  X(cuPointerGetAttribute, void *, int, int64_t)                               \
   X(cuMemAllocAsync, void **, size_t, Handle)                                  \
   X(cuMemFreeAsync, void *, Handle)                                            \
   X(cuMemcpyDtoDAsync_v2, void *, const void *, size_t, Handle)                \
-  X(cuMemAlloc_v2, void **, size_t) \
-  X(cuMemFree_v2, void *) \
-  X(cuMemcpyHtoDAsync_v2, void *, const void *, size_t, Handle) \
-  X(cuStreamCreate, Handle *, unsigned) \
-  X(cuStreamSynchronize, Handle) \
-  X(cuStreamDestroy_v2, Handle) \
+  X(cuMemAlloc_v2, void **, size_t)                                            \
+  X(cuMemFree_v2, void *)                                                      \
+  X(cuMemcpyHtoDAsync_v2, void *, const void *, size_t, Handle)                \
+  X(cuStreamCreate, Handle *, unsigned)                                        \
+  X(cuStreamSynchronize, Handle)                                               \
+  X(cuStreamDestroy_v2, Handle)                                                \
   X(cuModuleLoadData, Handle *, const void *)                                  \
   X(cuModuleGetFunction, Handle *, Handle, const char *)                       \
   X(cuFuncSetAttribute, Handle, int, int)                                      \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, Handle, int, size_t)   \
   X(cuOccupancyMaxActiveClusters, int *, Handle, const LaunchConfig *)         \
   X(cuLaunchKernelEx, const LaunchConfig *, Handle, void **, void **)          \
-  X(cuTensorMapEncodeTiled, void *, int, unsigned, int64_t, const uint64_t *,   \
+  X(cuTensorMapEncodeTiled, void *, int, unsigned, int64_t, const uint64_t *,  \
     const uint64_t *, const unsigned *, const unsigned *, int, int, int, int)
 
 struct Driver {

@@ -12,7 +12,6 @@
 #include <cstdlib>
 #include <cstring>
 
-
 using namespace heddle;
 
 namespace {

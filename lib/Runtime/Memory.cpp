@@ -2,8 +2,8 @@
 
 #include "Call.h"
 
-#include <cstdlib>
 #include <atomic>
+#include <cstdlib>
 
 using namespace heddle;
 
@@ -15,8 +15,8 @@ struct heddle::Allocation {
 void *heddleAllocate(int64_t bytes) {
   Call &call = Call::current();
   if (bytes < 0)
- call.fail(kInvalidArgument, "a temporary array has a negative size");
- if (bytes <= 0 || !call.enterContext())
+    call.fail(kInvalidArgument, "a temporary array has a negative size");
+  if (bytes <= 0 || !call.enterContext())
     return nullptr;
   auto *allocation = static_cast<Allocation *>(malloc(sizeof(Allocation)));
   if (!allocation) {
@@ -68,7 +68,8 @@ void *heddlePlaceResult(void *result, int64_t resultBytes, int64_t bytes) {
 }
 
 namespace {
-/// Constants stay on the device for good, as a captured graph may refer to them.
+/// Constants stay on the device for good, as a captured graph may refer to
+/// them.
 struct Constant {
   Constant *next;
   unsigned long long contextId;
@@ -101,12 +102,15 @@ void *heddleGetConstant(const void *data, int64_t bytes) {
 
   // A stream of its own keeps the copy out of a graph that is being captured.
   cuda::Handle stream = nullptr;
-  if (call.check(driver.cuStreamCreate(&stream, cuda::kStreamNonBlocking), what)) {
+  if (call.check(driver.cuStreamCreate(&stream, cuda::kStreamNonBlocking),
+                 what)) {
     call.check(driver.cuMemcpyHtoDAsync_v2(copy, data, bytes, stream), what);
     call.check(driver.cuStreamSynchronize(stream), what);
     driver.cuStreamDestroy_v2(stream);
   }
-  auto *constant = call.isRunning() ? static_cast<Constant *>(malloc(sizeof(Constant))) : nullptr;
+  auto *constant = call.isRunning()
+                       ? static_cast<Constant *>(malloc(sizeof(Constant)))
+                       : nullptr;
   if (!constant) {
     call.fail(kDriverError, "out of host memory");
     driver.cuMemFree_v2(copy);

@@ -25,7 +25,8 @@ void heddleEncodeTensorMap(void *map, const int64_t *numbers, int64_t lineBytes,
   int64_t rank = flat ? 3 : array.rank();
   uint64_t sizes[kMaxTensorMapRank] = {1, 1, 1, 1, 1};
   // The stride of a single line is never used, but has to look valid.
-  uint64_t strides[kMaxTensorMapRank] = {0, kPieceBytes, kPieceBytes, kPieceBytes, kPieceBytes};
+  uint64_t strides[kMaxTensorMapRank] = {0, kPieceBytes, kPieceBytes,
+                                         kPieceBytes, kPieceBytes};
   for (int64_t dim = 0; dim < array.rank() && !empty; ++dim) {
     if (flat && dim >= 2) {
       sizes[2] += (array.size(dim) - 1) * array.stride(dim) / kPieceBytes;
@@ -48,7 +49,8 @@ void heddleEncodeTensorMap(void *map, const int64_t *numbers, int64_t lineBytes,
   int swizzle = __builtin_ctzll(lineBytes / kPieceBytes);
   alignas(128) char encoded[kTensorMapBytes];
   cuda::Result result = call.driver->cuTensorMapEncodeTiled(
-      encoded, type, static_cast<unsigned>(rank), first, sizes, strides + 1, box, steps,
+      encoded, type, static_cast<unsigned>(rank), first, sizes, strides + 1,
+      box, steps,
       /*interleave=*/0, swizzle, cuda::kPromoteTo256Bytes, /*fillWithNaN=*/0);
   // On a GPU without tensor maps, the launch has the better error to give.
   constexpr int firstWithTensorMaps = 90;

@@ -85,8 +85,8 @@ static double estimateStep(const Chip &chip, const GemmProblem &problem,
   auto aBytes = double(tile.m * tile.k * problem.getOperandBytes());
   auto bBytes = double(columns * tile.k * problem.getOperandBytes());
 
-  double math =
-      double(tile.m * columns * tile.k * problem.getOperandBytes()) / 2 / chip.throughput.tensorFmaPerCycle;
+  double math = double(tile.m * columns * tile.k * problem.getOperandBytes()) /
+                2 / chip.throughput.tensorFmaPerCycle;
   // Both tiles are written once, and every MMA reads its own operands.
   double shared =
       (aBytes * double(1 + schedule.consumers.n * problem.products) +
@@ -129,7 +129,9 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
   double compute = waves * (double(steps) * step + kTileCycles +
                             double(tile.m * tile.n) * epilogueBytes /
                                 kEpilogueBytesPerCycle);
-  double memory = double(problem.batch) * (double(problem.m + problem.n * problem.products) * double(problem.outerK) *
+  double memory = double(problem.batch) *
+                  (double(problem.m + problem.n * problem.products) *
+                       double(problem.outerK) *
                        double(problem.k * problem.getOperandBytes()) +
                    double(problem.m * problem.n) * epilogueBytes) /
                   chip.throughput.memoryBytesPerCycle;

@@ -33,11 +33,9 @@ static bool hasFamily(const Chip &chip, Family family) {
          (family == Family::Wgmma ? chip.hasWarpgroupMma : chip.hasMmaSync);
 }
 
-std::optional<Family> heddle::getBestFamily(const Chip &chip,
-                                            Factors factors) {
+std::optional<Family> heddle::getBestFamily(const Chip &chip, Factors factors) {
   for (Family family : {Family::Wgmma, Family::MmaSync, Family::Fma})
-    if (hasFamily(chip, family) &&
-        canMultiply(family, factors))
+    if (hasFamily(chip, family) && canMultiply(family, factors))
       return family;
   return std::nullopt;
 }
@@ -101,7 +99,8 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
                      consumers.n * traits.maxColumns, consumers.n, tile.n);
   if (!hasWidth(schedule.family, problem.factors, tile.n / consumers.n))
     return makeError("for int8, a consumer's N above 32 must be a multiple of "
-                     "16, found {0}", tile.n / consumers.n);
+                     "16, found {0}",
+                     tile.n / consumers.n);
   if (tile.k % getDepthStep(problem.factors) != 0)
     return makeError("tile K must be a multiple of {0}, found {1}",
                      getDepthStep(problem.factors), tile.k);
@@ -112,8 +111,9 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
   // Tile numbers and coordinates are 32 bits wide, and overshoot at the edges.
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
   Grid tiles = getClusterTiles(problem, schedule);
-  if (tiles.size() > limit / 2 / schedule.cluster.size() / std::max<int64_t>(problem.batch, 1) ||
- problem.outerK * llvm::divideCeilSigned(problem.k, tile.k) > limit / 2 ||
+  if (tiles.size() > limit / 2 / schedule.cluster.size() /
+                         std::max<int64_t>(problem.batch, 1) ||
+      problem.outerK * llvm::divideCeilSigned(problem.k, tile.k) > limit / 2 ||
       tiles.m * schedule.cluster.m * tile.m > limit ||
       tiles.n * schedule.cluster.n * tile.n > limit ||
       problem.k + schedule.stages * tile.k > limit)
@@ -146,7 +146,8 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   demands.push_back(getConsumerDemand(
       chip, schedule.family, warps / chip.warpsPerWarpgroup,
       {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
-      (problem.products + problem.promotes) * tile.m * tile.n / (warps * chip.warpSize),
+      (problem.products + problem.promotes) * tile.m * tile.n /
+          (warps * chip.warpSize),
       static_cast<int64_t>(problem.inputBytes.size())));
   demands.back().pinned = schedule.consumerRegisters;
   if (problem.needsSpillPragma &&
@@ -160,11 +161,12 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   if (!registers)
     return registers.takeError();
 
-  RingDemand ring{schedule.stages,
-                  getTileBytes(tile.m, tile.k, problem.getOperandBytes()) +
-                      problem.products *
-                          getTileBytes(tile.k, tile.n, problem.getOperandBytes()),
-                  traits.hasProducer};
+  RingDemand ring{
+      schedule.stages,
+      getTileBytes(tile.m, tile.k, problem.getOperandBytes()) +
+          problem.products *
+              getTileBytes(tile.k, tile.n, problem.getOperandBytes()),
+      traits.hasProducer};
   llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
       chip, ring, traits.hasProducer ? warps : 0, schedule.minBlocks);
   if (!sharedMemory)

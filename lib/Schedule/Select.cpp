@@ -35,16 +35,22 @@ struct Menu {
 static Menu getMenu(Family family, const GemmProblem &problem) {
   SmallVector<Grid> warps{{2, 2}, {2, 4}, {4, 2}, {1, 4}, {4, 1}, {4, 4}};
   int64_t depth = kMaxSwizzleBytes / problem.getOperandBytes();
-if (family == Family::Fma)
+  if (family == Family::Fma)
     return {warps, {16, 32, 64, 128}, {16, 32, 64},
             {16},  {{1, 1}},          {1, 2, 3, 4},
             3};
   if (family == Family::MmaSync)
-    return {warps, {16, 32, 64}, {16, 32, 64}, {depth / 2, depth}, {{1, 1}}, {1, 2, 3},
+    return {warps,
+            {16, 32, 64},
+            {16, 32, 64},
+            {depth / 2, depth},
+            {{1, 1}},
+            {1, 2, 3},
             4};
   Menu menu{{{2, 1}, {1, 1}, {1, 2}, {3, 1}},
             {64, 128, 192},
-            {16, 32, 64, 128, 192, 256}, {depth},
+            {16, 32, 64, 128, 192, 256},
+            {depth},
             {{1, 1}, {2, 1}, {1, 2}},
             {1},
             8};

@@ -43,7 +43,8 @@ static std::set<int64_t> listBytes(const Numbers &numbers) {
   for (int64_t row = 0; row < array.size(0); ++row)
     for (int64_t column = 0; column < array.size(1); ++column)
       for (int64_t byte = 0; byte < array.elementBytes(); ++byte)
-        bytes.insert(array.first() + row * array.stride(0) + column * array.stride(1) + byte);
+        bytes.insert(array.first() + row * array.stride(0) +
+                     column * array.stride(1) + byte);
   return bytes;
 }
 
@@ -56,12 +57,15 @@ static void testOverlap() {
         for (int64_t columns : {1, 2, 3})
           for (int64_t bytes : {1, 2})
             for (int64_t step : {1, 2})
-              arrays.push_back({first, bytes, 2, rows, pitch, columns, step * bytes});
+              arrays.push_back(
+                  {first, bytes, 2, rows, pitch, columns, step * bytes});
   for (const Numbers &a : arrays) {
     std::set<int64_t> bytes = listBytes(a);
     for (const Numbers &b : arrays) {
-      bool shared = llvm::any_of(listBytes(b), [&](int64_t byte) { return bytes.count(byte); });
-      EXPECT_EQ(mayOverlap(ArrayNumbers(a.data()), ArrayNumbers(b.data())), shared);
+      bool shared = llvm::any_of(
+          listBytes(b), [&](int64_t byte) { return bytes.count(byte); });
+      EXPECT_EQ(mayOverlap(ArrayNumbers(a.data()), ArrayNumbers(b.data())),
+                shared);
     }
   }
 }

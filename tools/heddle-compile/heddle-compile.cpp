@@ -1,6 +1,7 @@
 //===- heddle-compile.cpp - The compiler driver ---------------------------===//
 
 #include "heddle/Driver/Compile.h"
+#include "heddle/Driver/CrashGuard.h"
 #include "heddle/Driver/Files.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/SmallString.h"
@@ -9,7 +10,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
-#include "heddle/Driver/CrashGuard.h"
 
 using namespace heddle;
 namespace cl = llvm::cl;
@@ -62,9 +62,17 @@ static cl::opt<std::string>
     report("report", cl::desc("Write what --explain prints as JSON"),
            cl::value_desc("file"), cl::cat(category));
 
-static cl::opt<bool> allowTf32("allow-tf32", cl::desc("Let f32 factors be rounded to tf32"), cl::cat(category));
-static cl::opt<bool> fp8FastAccumulate("fp8-fast-accumulate", cl::desc("Leave sums of fp8 products in the tensor cores"), cl::cat(category));
-static cl::opt<bool> requireGemm("require-gemm", cl::desc("Make it an error if a contraction is not taken"), cl::cat(category));
+static cl::opt<bool> allowTf32("allow-tf32",
+                               cl::desc("Let f32 factors be rounded to tf32"),
+                               cl::cat(category));
+static cl::opt<bool> fp8FastAccumulate(
+    "fp8-fast-accumulate",
+    cl::desc("Leave sums of fp8 products in the tensor cores"),
+    cl::cat(category));
+static cl::opt<bool>
+    requireGemm("require-gemm",
+                cl::desc("Make it an error if a contraction is not taken"),
+                cl::cat(category));
 
 static int fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "heddle-compile") << message << "\n";
@@ -79,9 +87,9 @@ static CompileOptions getOptions() {
   options.lowering.waitLimitMs = waitLimitMs;
   options.lowering.ptxas = ptxas;
   options.lowering.smemSpill = smemSpill;
- options.lowering.allowTf32 = allowTf32;
- options.lowering.fp8FastAccumulate = fp8FastAccumulate;
- options.lowering.requireGemm = requireGemm;
+  options.lowering.allowTf32 = allowTf32;
+  options.lowering.fp8FastAccumulate = fp8FastAccumulate;
+  options.lowering.requireGemm = requireGemm;
   options.report = !report.empty();
   options.kind =
       kind.getNumOccurrences()
@@ -128,7 +136,8 @@ static int write(const Artifacts &artifacts, OutputKind written) {
 }
 
 static int run() {
-  setCrashMessage("heddle-compile: error: cannot read '" + input + "': it is damaged, or nests too deep");
+  setCrashMessage("heddle-compile: error: cannot read '" + input +
+                  "': it is damaged, or nests too deep");
   auto file = readInput(input);
   if (llvm::Error error = file ? checkMlirNesting(**file) : file.takeError())
     return fail(toString(std::move(error)));
@@ -143,7 +152,8 @@ static int run() {
   auto module = parseInput(sources, context);
   if (!module)
     return 1;
-  setCrashMessage("heddle-compile: error: internal error while compiling '" + input + "'; no file was changed");
+  setCrashMessage("heddle-compile: error: internal error while compiling '" +
+                  input + "'; no file was changed");
   CompileOptions options = getOptions();
   mlir::FailureOr<Artifacts> artifacts = compile(*module, options);
   return mlir::failed(artifacts) ? 1 : write(*artifacts, options.kind);

@@ -3,7 +3,6 @@
 #ifndef HEDDLE_CONVERSION_BUFFERS_H
 #define HEDDLE_CONVERSION_BUFFERS_H
 
-
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Value.h"
 

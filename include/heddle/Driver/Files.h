@@ -3,17 +3,17 @@
 #ifndef HEDDLE_DRIVER_FILES_H
 #define HEDDLE_DRIVER_FILES_H
 
+#include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace heddle {
 
-/// Reads a file, or "-", as UTF-8 without a byte-order mark. A file of more than
-/// `maxBytes` is refused unread.
+/// Reads a file, or "-", as UTF-8 without a byte-order mark. A file of more
+/// than `maxBytes` is refused unread.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
 
@@ -21,7 +21,8 @@ readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
 llvm::Error checkMlirNesting(const llvm::MemoryBuffer &file);
 
 /// Parses MLIR text or bytecode, with a hint for the dialects of front ends.
-mlir::OwningOpRef<mlir::ModuleOp> parseInput(llvm::SourceMgr &sources, mlir::MLIRContext &context);
+mlir::OwningOpRef<mlir::ModuleOp> parseInput(llvm::SourceMgr &sources,
+                                             mlir::MLIRContext &context);
 
 /// How every header that Heddle writes begins.
 constexpr llvm::StringLiteral kGeneratedHeaderMark =

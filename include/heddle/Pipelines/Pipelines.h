@@ -20,11 +20,11 @@ struct LoweringOptions {
   SmemSpill smemSpill = SmemSpill::Auto;
   /// The ptxas to run, or empty to search for one.
   std::string ptxas;
- bool allowTf32 = false;
- bool fp8FastAccumulate = false;
- bool requireGemm = false;
-/// False if only the kernels are wanted.
-bool keepsHostCode = true;
+  bool allowTf32 = false;
+  bool fp8FastAccumulate = false;
+  bool requireGemm = false;
+  /// False if only the kernels are wanted.
+  bool keepsHostCode = true;
 };
 
 /// From linalg to a `gpu.module` that `gpu-module-to-binary` can serialize.

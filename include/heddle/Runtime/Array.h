@@ -91,7 +91,7 @@ private:
     int64_t stride;
     int64_t most;
   };
-  
+
   static constexpr int kMaxTerms = 128;
   Term terms[kMaxTerms];
   int count = 0;

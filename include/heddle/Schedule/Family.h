@@ -5,8 +5,8 @@
 
 #include "llvm/ADT/StringRef.h"
 
-#include <cstdint>
 #include <array>
+#include <cstdint>
 
 namespace heddle {
 
@@ -25,9 +25,9 @@ struct FamilyTraits {
   /// A part's rows and columns are multiples of these.
   int64_t rowStep;
   int64_t columnStep;
-  
+
   int64_t maxColumns;
-  
+
   /// Whether a producer warpgroup loads the tiles, or the consumers do.
   bool hasProducer;
 };

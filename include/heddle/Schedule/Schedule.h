@@ -17,7 +17,8 @@ namespace heddle {
 constexpr int64_t kUsualSize = 4096;
 constexpr int64_t kUsualBatch = 4;
 
-/// The largest M, N or K. Tiles overshoot it, and still have 32-bit coordinates.
+/// The largest M, N or K. Tiles overshoot it, and still have 32-bit
+/// coordinates.
 constexpr int64_t kMaxGemmSize = (int64_t(1) << 31) - (1 << 16);
 
 /// What scheduling needs to know about a GEMM.
@@ -42,8 +43,8 @@ struct GemmProblem {
   llvm::SmallVector<int64_t> inputBytes;
   llvm::SmallVector<int64_t> outputBytes;
 
- int64_t getOperandBytes() const { return getBytes(factors); }
- bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
+  int64_t getOperandBytes() const { return getBytes(factors); }
+  bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
 };
 
 /// A count along M and one along N.
@@ -123,7 +124,8 @@ llvm::Expected<Footprint> getFootprint(const Chip &chip,
 Grid getClusterTiles(const GemmProblem &problem, const Schedule &schedule);
 
 /// The same for the whole batch.
-inline int64_t countClusterTiles(const GemmProblem &problem, const Schedule &schedule) {
+inline int64_t countClusterTiles(const GemmProblem &problem,
+                                 const Schedule &schedule) {
   return problem.batch * getClusterTiles(problem, schedule).size();
 }
 

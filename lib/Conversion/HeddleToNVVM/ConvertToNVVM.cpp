@@ -5,11 +5,11 @@
 
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Runtime/Runtime.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "heddle/Runtime/Runtime.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace heddle {
@@ -21,7 +21,7 @@ using namespace heddle;
 using namespace mlir;
 
 static LogicalResult checkReady(LaunchOp launch, const Chip &chip) {
-if (usesHopperUnits(launch) && !chip.hasWarpgroupMma)
+  if (usesHopperUnits(launch) && !chip.hasWarpgroupMma)
     return launch.emitOpError()
            << "needs wgmma or the copy engine; compile for sm_90a, not "
            << chip.name;
@@ -61,7 +61,10 @@ public:
   KernelModule(ModuleOp host, SymbolTable &hostSymbols);
 
   LLVM::LLVMFuncOp addFunction(Location location, StringRef name);
- SymbolRefAttr getSymbol(LLVM::LLVMFuncOp function) { return SymbolRefAttr::get(module.getSymNameAttr(), FlatSymbolRefAttr::get(function)); }
+  SymbolRefAttr getSymbol(LLVM::LLVMFuncOp function) {
+    return SymbolRefAttr::get(module.getSymNameAttr(),
+                              FlatSymbolRefAttr::get(function));
+  }
 
   LLVM::GlobalOp getSharedMemory(LaunchOp launch);
 
@@ -107,7 +110,7 @@ LLVM::GlobalOp KernelModule::getSharedMemory(LaunchOp launch) {
 }
 
 LLVM::LLVMFuncOp KernelModule::addFunction(Location location, StringRef name) {
- OpBuilder b(location.getContext());
+  OpBuilder b(location.getContext());
   auto function = LLVM::LLVMFuncOp::create(
       b, location, toIdentifier(name),
       LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()), {}));
@@ -128,15 +131,17 @@ namespace {
 struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
   using Base::Base;
 
-  LogicalResult convert(LaunchOp launch, const Chip &target, RuntimeCalls &runtime,
-                        KernelModule &kernels) {
+  LogicalResult convert(LaunchOp launch, const Chip &target,
+                        RuntimeCalls &runtime, KernelModule &kernels) {
     if (failed(checkReady(launch, target)))
       return failure();
-    LaunchShape shape{launch.getClusters(), launch.getClusterSize(),
-                      launch.getWarpgroups() * target.warpgroupSize(),
-                      launch.getStaticShared() ? 0 : launch.getSharedBytesAttr().getInt(),
-                      launch.getPersistent() ? kLaunchPersistent : 0};
-    Kernel kernel(target, launch, kernels.addFunction(launch.getLoc(), launch.getKernelName()),
+    LaunchShape shape{
+        launch.getClusters(), launch.getClusterSize(),
+        launch.getWarpgroups() * target.warpgroupSize(),
+        launch.getStaticShared() ? 0 : launch.getSharedBytesAttr().getInt(),
+        launch.getPersistent() ? kLaunchPersistent : 0};
+    Kernel kernel(target, launch,
+                  kernels.addFunction(launch.getLoc(), launch.getKernelName()),
                   waitLimitMs);
     if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
       return failure();
@@ -146,28 +151,32 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
     return success();
   }
 
-  static void convert(PackOp pack, RuntimeCalls &runtime, KernelModule &kernels) {
+  static void convert(PackOp pack, RuntimeCalls &runtime,
+                      KernelModule &kernels) {
     if (llvm::is_contained(pack.getOutput().getType().getShape(), 0))
       return;
-    LLVM::LLVMFuncOp function = kernels.addFunction(pack.getLoc(), getKernelStem(pack) + "_pack");
+    LLVM::LLVMFuncOp function =
+        kernels.addFunction(pack.getLoc(), getKernelStem(pack) + "_pack");
     Parameters parameters(function);
     IntBuilder host(pack.getLoc(), pack);
     LaunchShape shape = buildPackKernel(pack, function, parameters, host);
-    buildHostLaunch(runtime, host, kernels.getSymbol(function), shape, parameters.getAll());
+    buildHostLaunch(runtime, host, kernels.getSymbol(function), shape,
+                    parameters.getAll());
   }
 
   LogicalResult convert(ArrayRef<Operation *> ops, const Chip &target) {
     RuntimeCalls runtime(getOperation());
     KernelModule kernels(getOperation(), runtime.getSymbols());
     for (Operation *op : ops) {
-      if (SymbolTable::getNearestSymbolTable(op->getParentOp()) != getOperation())
+      if (SymbolTable::getNearestSymbolTable(op->getParentOp()) !=
+          getOperation())
         return op->emitOpError("cannot be in a nested module");
       SetVector<Value> used(op->operand_begin(), op->operand_end());
       getUsedValuesDefinedAbove(op->getRegions(), used);
       for (Value value : used)
         if (checkHostMemory && isa<MemRefType>(value.getType()))
           warnOfHostMemory(op->getLoc(), value);
-if (auto pack = dyn_cast<PackOp>(op))
+      if (auto pack = dyn_cast<PackOp>(op))
         convert(pack, runtime, kernels);
       else if (failed(convert(cast<LaunchOp>(op), target, runtime, kernels)))
         return failure();

@@ -13,7 +13,8 @@ namespace heddle {
 using Pair = std::array<mlir::Value, 2>;
 
 /// Builds the elementwise `body` for both elements, and returns what it yields.
-llvm::SmallVector<Pair> inlineForPair(IntBuilder &b, mlir::Region &body, llvm::ArrayRef<Pair> arguments);
+llvm::SmallVector<Pair> inlineForPair(IntBuilder &b, mlir::Region &body,
+                                      llvm::ArrayRef<Pair> arguments);
 
 } // namespace heddle
 

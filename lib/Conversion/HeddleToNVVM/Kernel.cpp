@@ -30,7 +30,8 @@ Value Kernel::getClusterPosition(IntBuilder &b, int64_t axis) {
 }
 
 KernelArray Role::getArray(Value memref) {
-  return {kernel.parameters, op.getCaptures()[cast<BlockArgument>(memref).getArgNumber()]};
+  return {kernel.parameters,
+          op.getCaptures()[cast<BlockArgument>(memref).getArgNumber()]};
 }
 
 Value heddle::electLane(IntBuilder &b) {

@@ -13,8 +13,8 @@ class Kernel {
 public:
   Kernel(const Chip &chip, LaunchOp launch, mlir::LLVM::LLVMFuncOp function,
          unsigned waitLimitMs)
-      : chip(chip), launch(launch), function(function),
-        parameters(function), waitLimitMs(waitLimitMs) {}
+      : chip(chip), launch(launch), function(function), parameters(function),
+        waitLimitMs(waitLimitMs) {}
 
   /// A pointer `offset` bytes into the block's shared memory.
   mlir::Value getShared(IntBuilder &b, mlir::Value offset) const;
@@ -35,13 +35,11 @@ public:
   LaunchOp launch;
   mlir::LLVM::LLVMFuncOp function;
   Parameters parameters;
- unsigned waitLimitMs;
- /// The start of shared memory.
+  unsigned waitLimitMs;
+  /// The start of shared memory.
   mlir::Value shared;
- /// Whether wgmma gets f32 tiles.
- bool multipliesTf32 = false;
-
-
+  /// Whether wgmma gets f32 tiles.
+  bool multipliesTf32 = false;
 };
 
 /// What the lowering of one role's ops needs to know.

@@ -8,8 +8,8 @@
 
 #include "Patterns.h"
 
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "heddle/Runtime/Array.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -45,7 +45,8 @@ static Value getMulticastMask(IntBuilder &b, Kernel &kernel, int64_t axis) {
 
 /// The coordinates of the window at `indices`, as heddleEncodeTensorMap lays
 /// out the array.
-static SmallVector<Value> getCoordinates(IntBuilder &b, const KernelArray &array,
+static SmallVector<Value> getCoordinates(IntBuilder &b,
+                                         const KernelArray &array,
                                          ValueRange indices, Major major) {
   if (int64_t(indices.size()) <= kMaxTensorMapRank)
     return toTensorMapOrder(indices, major);
@@ -53,7 +54,8 @@ static SmallVector<Value> getCoordinates(IntBuilder &b, const KernelArray &array
   Value pieces = b.i32(0);
   for (auto [dim, index] : llvm::enumerate(outer)) {
     Value stride = b.div(array.getStride(b, int64_t(dim)), b.i64(kCopyGranule));
-    pieces = b.mad(index, b.createOrFold<arith::TruncIOp>(b.getI32Type(), stride), pieces);
+    pieces = b.mad(
+        index, b.createOrFold<arith::TruncIOp>(b.getI32Type(), stride), pieces);
   }
   SmallVector<Value> at = toTensorMapOrder(indices.take_back(2), major);
   at.push_back(b.select(array.isInside(b, outer), pieces, -1));
@@ -74,7 +76,8 @@ static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
   box.roundsToTf32 = tile.getElementType().isF32() && kernel.multipliesTf32;
   KernelArray array = role.getArray(op.getSource());
   Value map = array.getTensorMap(box);
-  SmallVector<Value> origin = getCoordinates(b, array, adaptor.getIndices(), box.major);
+  SmallVector<Value> origin =
+      getCoordinates(b, array, adaptor.getIndices(), box.major);
   Value barrier =
       kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
   Value mask = sharers > 1 ? getMulticastMask(b, kernel, axis) : Value();

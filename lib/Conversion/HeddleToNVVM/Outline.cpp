@@ -57,8 +57,8 @@ static void inlineRole(IntBuilder &b, Role &role) {
     if (capture.use_empty())
       continue;
     capture.replaceAllUsesWith(role.kernel.parameters.getScalar(b, value));
-}
-role.op->getBlock()->getOperations().splice(role.op->getIterator(),
+  }
+  role.op->getBlock()->getOperations().splice(role.op->getIterator(),
                                               body->getOperations());
   role.op.erase();
 }
@@ -132,18 +132,20 @@ static void setLaunchBounds(Kernel &kernel, int64_t threads) {
   Builder b(kernel.function);
   LaunchOp launch = kernel.launch;
   kernel.parameters.declare(threads);
-Operation *function = kernel.function;
-function->setAttr(NVVMDialect::getMinctasmAttrName(),
+  Operation *function = kernel.function;
+  function->setAttr(NVVMDialect::getMinctasmAttrName(),
                     b.getI32IntegerAttr(int32_t(launch.getMinBlocks())));
   if (launch.getClusterSize() > 1)
-    function->setAttr(NVVMDialect::getClusterDimAttrName(),
-                      b.getDenseI32ArrayAttr({int32_t(launch.getClusterSize()), 1, 1}));
+    function->setAttr(
+        NVVMDialect::getClusterDimAttrName(),
+        b.getDenseI32ArrayAttr({int32_t(launch.getClusterSize()), 1, 1}));
 }
 
 static void prefetchTensorMaps(IntBuilder &b, Kernel &kernel) {
   for (const KernelParameter &parameter : kernel.parameters.getAll())
     if (parameter.kind == KernelParameter::Kind::TensorMap)
-      NVVM::PrefetchOp::create(b, /*cacheLevel=*/nullptr, /*evictPriority=*/nullptr,
+      NVVM::PrefetchOp::create(b, /*cacheLevel=*/nullptr,
+                               /*evictPriority=*/nullptr,
                                kernel.parameters.get(parameter),
                                /*predicate=*/Value(), /*tensormap=*/true);
 }
@@ -163,7 +165,7 @@ bool heddle::usesHopperUnits(LaunchOp launch) {
 LogicalResult heddle::outlineKernel(Kernel &kernel,
                                     LLVM::GlobalOp sharedMemory) {
   int64_t threads = kernel.launch.getWarpgroups() * kernel.chip.warpgroupSize();
-kernel.launch.walk([&](MmaOp mma) {
+  kernel.launch.walk([&](MmaOp mma) {
     kernel.multipliesTf32 |= mma.getType().getFamily() == MmaFamily::Wgmma &&
                              mma.getLhs().getType().getElementType().isF32();
   });
@@ -197,7 +199,7 @@ kernel.launch.walk([&](MmaOp mma) {
 
   b.setInsertionPointToStart(setUp);
   prefetchTensorMaps(b, kernel);
- setLaunchBounds(kernel, threads);
+  setLaunchBounds(kernel, threads);
   // LLVM only keeps the variables of the entry block in registers.
   kernel.function.walk([&](memref::AllocaOp variable) {
     if (variable->getNumOperands() == 0)

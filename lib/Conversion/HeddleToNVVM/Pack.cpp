@@ -1,16 +1,16 @@
 //===- Pack.cpp - heddle.pack as a kernel ---------------------------------===//
 //
 // Each thread writes one 16-byte piece. Neighbouring threads follow the input's
-// contiguous dimension, and across a transposition they go in pairs, so that both
-// their loads and their stores use whole sectors.
+// contiguous dimension, and across a transposition they go in pairs, so that
+// both their loads and their stores use whole sectors.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Pack.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "Epilogue.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -37,17 +37,21 @@ static void buildPiece(IntBuilder &b, PackOp pack, Parameters &parameters,
     if (!type)
       return parameters.getScalar(b, input);
     indices.back() = b.min(b.add(first, position), last);
-    Value stored = LLVM::LoadOp::create(b, getStorageType(type.getElementType()), KernelArray(parameters, input).getAddress(b, indices));
+    Value stored = LLVM::LoadOp::create(
+        b, getStorageType(type.getElementType()),
+        KernelArray(parameters, input).getAddress(b, indices));
     return fromStorage(b, stored, type.getElementType());
   };
   SmallVector<Value> elements;
-  for (int64_t i = 0; i < kCopyGranule / getElementBytes(output.getType()); i += 2) {
+  for (int64_t i = 0; i < kCopyGranule / getElementBytes(output.getType());
+       i += 2) {
     SmallVector<Pair> arguments;
     for (Value input : pack.getInputs())
       arguments.push_back({read(input, i), read(input, i + 1)});
-    llvm::append_range(elements, inlineForPair(b, pack.getBody(), arguments).front());
+    llvm::append_range(elements,
+                       inlineForPair(b, pack.getBody(), arguments).front());
   }
-LLVM::StoreOp::create(b, packVector(b, elements), target, kCopyGranule);
+  LLVM::StoreOp::create(b, packVector(b, elements), target, kCopyGranule);
 }
 
 LaunchShape heddle::buildPackKernel(PackOp pack, LLVM::LLVMFuncOp function,
@@ -62,7 +66,8 @@ LaunchShape heddle::buildPackKernel(PackOp pack, LLVM::LLVMFuncOp function,
     std::swap(order[rank - 1], order[rank - 2]);
   auto countDigits = [&](IntBuilder &b, Value size, int64_t dim) {
     return dim + 1 < rank ? size
-                          : b.div(b.add(size, b.i64(run * length - 1)), b.i64(run * length));
+                          : b.div(b.add(size, b.i64(run * length - 1)),
+                                  b.i64(run * length));
   };
 
   IntBuilder b(pack.getLoc(), pack.getContext());
@@ -80,7 +85,8 @@ LaunchShape heddle::buildPackKernel(PackOp pack, LLVM::LLVMFuncOp function,
   Value piece = takeDigit(b.i64(run));
   SmallVector<Value> indices(rank);
   for (int64_t dim : llvm::reverse(order))
-    indices[dim] = takeDigit(countDigits(b, b.widen(output.getSize(b, dim)), dim));
+    indices[dim] =
+        takeDigit(countDigits(b, b.widen(output.getSize(b, dim)), dim));
   indices.back() = b.mul(b.mad(indices.back(), run, piece), length);
   Value inside = output.isInside(b, indices);
   b.when(b.mask(inside, b.equal(number, b.i64(0))),
@@ -90,15 +96,18 @@ LaunchShape heddle::buildPackKernel(PackOp pack, LLVM::LLVMFuncOp function,
 
   Value threads = host.i64(run);
   Value sizeBits = host.i64(0);
-  for (auto [dim, size] : llvm::enumerate(HostArray(host, pack.getOutput()).sizes)) {
+  for (auto [dim, size] :
+       llvm::enumerate(HostArray(host, pack.getOutput()).sizes)) {
     threads = host.mul(threads, countDigits(host, size, int64_t(dim)));
     sizeBits = host.createOrFold<arith::OrIOp>(sizeBits, size);
   }
   host.require(host.less(sizeBits, host.i64(int64_t(1) << 31)),
-                         "a factor is too large for 32-bit coordinates");
-  Value blocks = host.div(host.add(threads, host.i64(kThreads - 1)), host.i64(kThreads));
+               "a factor is too large for 32-bit coordinates");
+  Value blocks =
+      host.div(host.add(threads, host.i64(kThreads - 1)), host.i64(kThreads));
   LaunchShape shape;
-  shape.clusters = host.createOrFold<arith::IndexCastOp>(host.getIndexType(), blocks);
+  shape.clusters =
+      host.createOrFold<arith::IndexCastOp>(host.getIndexType(), blocks);
   shape.threads = kThreads;
   return shape;
 }

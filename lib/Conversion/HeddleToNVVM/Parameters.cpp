@@ -36,8 +36,9 @@ void Parameters::declare(int64_t threads) {
   Builder b(function);
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
   function->setAttr(NVVMDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  function->setAttr(NVVMDialect::getReqntidAttrName(),
-                    b.getDenseI32ArrayAttr({static_cast<int32_t>(threads), 1, 1}));
+  function->setAttr(
+      NVVMDialect::getReqntidAttrName(),
+      b.getDenseI32ArrayAttr({static_cast<int32_t>(threads), 1, 1}));
   function.setFunctionType(LLVM::LLVMFunctionType::get(
       LLVM::LLVMVoidType::get(b.getContext()),
       llvm::to_vector(function.getBody().getArgumentTypes())));
@@ -48,7 +49,8 @@ void Parameters::declare(int64_t threads) {
                         TypeAttr::get(getTensorMapType(b.getContext())));
     function.setArgAttr(index, LLVM::LLVMDialect::getAlignAttrName(),
                         b.getI64IntegerAttr(kTensorMapAlignment));
-    function.setArgAttr(index, NVVMDialect::getGridConstantAttrName(), b.getUnitAttr());
+    function.setArgAttr(index, NVVMDialect::getGridConstantAttrName(),
+                        b.getUnitAttr());
   }
 }
 
@@ -59,8 +61,9 @@ Value KernelArray::getSize(IntBuilder &b, int64_t dim) const {
 
 Value KernelArray::getStride(IntBuilder &b, int64_t dim) const {
   int64_t stride = getType().getStridesAndOffset().first[dim];
-  return ShapedType::isDynamic(stride) ? parameters.get({memref, Kind::Stride, dim})
-                                       : b.i64(stride * getElementBytes(getType()));
+  return ShapedType::isDynamic(stride)
+             ? parameters.get({memref, Kind::Stride, dim})
+             : b.i64(stride * getElementBytes(getType()));
 }
 
 Value KernelArray::getAddress(IntBuilder &b, ValueRange indices) const {
@@ -90,10 +93,12 @@ Value KernelArray::isBulkStorable(IntBuilder &b) const {
 
 Value heddle::packVector(IntBuilder &b, ValueRange scalars) {
   Value vector = LLVM::PoisonOp::create(
-      b, VectorType::get(int64_t(scalars.size()), getStorageType(scalars.front().getType())));
+      b, VectorType::get(int64_t(scalars.size()),
+                         getStorageType(scalars.front().getType())));
   for (auto [index, scalar] : llvm::enumerate(scalars)) {
     Value stored = toStorage(b, scalar);
-    vector = LLVM::InsertElementOp::create(b, vector, stored, b.i32(int64_t(index)));
+    vector =
+        LLVM::InsertElementOp::create(b, vector, stored, b.i32(int64_t(index)));
   }
   return vector;
 }

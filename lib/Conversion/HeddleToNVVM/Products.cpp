@@ -16,7 +16,8 @@ static Sums unpack(IntBuilder &b, AccumulatorType type, Value fragments) {
   Sums sums(getSlabs(type));
   for (auto [slab, registers] : llvm::enumerate(sums))
     for (int64_t i = 0; i < type.getPartColumns() / 2; ++i)
-      registers.push_back(LLVM::ExtractValueOp::create(b, fragments, ArrayRef{int64_t(slab), i}));
+      registers.push_back(LLVM::ExtractValueOp::create(
+          b, fragments, ArrayRef{int64_t(slab), i}));
   return sums;
 }
 
@@ -24,7 +25,8 @@ static Value repack(IntBuilder &b, AccumulatorType type, const Sums &sums) {
   Value fragments = LLVM::PoisonOp::create(b, getFragmentsType(type));
   for (auto [slab, registers] : llvm::enumerate(sums))
     for (auto [i, sum] : llvm::enumerate(registers))
-      fragments = LLVM::InsertValueOp::create(b, fragments, sum, ArrayRef{int64_t(slab), int64_t(i)});
+      fragments = LLVM::InsertValueOp::create(
+          b, fragments, sum, ArrayRef{int64_t(slab), int64_t(i)});
   return fragments;
 }
 
@@ -48,7 +50,8 @@ static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
   if (!fragments)
     fragments = LLVM::ZeroOp::create(b, getFragmentsType(type));
   Sums sums = unpack(b, type, fragments);
-  (type.getFamily() == MmaFamily::Fma ? buildFma : buildMmaSync)(b, product, sums);
+  (type.getFamily() == MmaFamily::Fma ? buildFma : buildMmaSync)(b, product,
+                                                                 sums);
   return {repack(b, type, sums)};
 }
 
@@ -75,6 +78,6 @@ static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,
 void heddle::addProductPatterns(RolePatterns &patterns) {
   patterns.add<ZeroOp>(lowerZero);
   patterns.add<MmaOp>(lowerMma);
- patterns.add<AddOp>(lowerAdd);
+  patterns.add<AddOp>(lowerAdd);
   patterns.add<MmaWaitOp>(lowerMmaWait);
 }

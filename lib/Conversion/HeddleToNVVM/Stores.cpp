@@ -15,8 +15,8 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
-#include "mlir/IR/TypeUtilities.h"
 #include "Epilogue.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -64,13 +64,15 @@ static bool hasWholePairs(MemRefType array) {
   auto isEven = [](int64_t number) {
     return ShapedType::isStatic(number) && number % 2 == 0;
   };
-  return strides.back() == 1 && isEven(offset) && isEven(array.getShape().back()) &&
-         (array.getLayout().isIdentity() || llvm::all_of(ArrayRef(strides).drop_back(), isEven));
+  return strides.back() == 1 && isEven(offset) &&
+         isEven(array.getShape().back()) &&
+         (array.getLayout().isIdentity() ||
+          llvm::all_of(ArrayRef(strides).drop_back(), isEven));
 }
 
 /// `index`, or the last one of the dimension if it is past that.
-static Value clamp(IntBuilder &b, const KernelArray &array, int64_t dim, Value index,
-                   int64_t run = 1) {
+static Value clamp(IntBuilder &b, const KernelArray &array, int64_t dim,
+                   Value index, int64_t run = 1) {
   return b.min(index, b.sub(array.getSize(b, dim), run));
 }
 
@@ -102,16 +104,18 @@ Pair StoreLowering::loadPair(Value input, Position at) {
   Value row = clamp(b, array, last - 1, at.row);
   Value both;
   if (hasWholePairs(type))
-    both = LLVM::LoadOp::create(b, VectorType::get(2, stored),
-                                getElement(input, {row, clamp(b, array, last, at.column, 2)}),
-                                2 * getElementBytes(stored));
+    both = LLVM::LoadOp::create(
+        b, VectorType::get(2, stored),
+        getElement(input, {row, clamp(b, array, last, at.column, 2)}),
+        2 * getElementBytes(stored));
   Pair pair;
   for (int i : {0, 1}) {
     if (both)
       pair[i] = LLVM::ExtractElementOp::create(b, both, b.i32(i));
     else
       pair[i] = LLVM::LoadOp::create(
-          b, stored, getElement(input, {row, clamp(b, array, last, b.add(at.column, i))}));
+          b, stored,
+          getElement(input, {row, clamp(b, array, last, b.add(at.column, i))}));
     pair[i] = fromStorage(b, pair[i], type.getElementType());
   }
   return pair;
@@ -124,7 +128,7 @@ SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
                                                Position origin) {
   Value row = b.add(origin.row, b.div(role.lane, 4));
   Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
-  
+
   SmallVector<Strip> strips(op.getOutputs().size());
   for (int64_t at = 0; at < columns; at += kWgmmaColumnStep)
     for (int64_t half : {0, 1}) {
@@ -140,9 +144,10 @@ SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
         arguments.push_back(
             loadPair(input, {b.add(row, 8 * half), b.add(column, at)}));
 
-      for (auto [strip, pair] : llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments)))
+      for (auto [strip, pair] : llvm::zip_equal(
+               strips, inlineForPair(b, op.getEpilogue(), arguments)))
         strip.push_back(packVector(b, pair));
-}
+    }
   return strips;
 }
 
@@ -172,7 +177,8 @@ void StoreLowering::stage(ArrayRef<Value> pairs, Value buffer, int64_t width) {
   if (int64_t bytes = getElementBytes(pairs.front().getType()); bytes != 2) {
     for (auto [index, pair] : llvm::enumerate(pairs)) {
       Value row = b.add(b.div(role.lane, 4), int64_t(index % 2 * 8));
-      Value byte = b.mad(b.rem(role.lane, 4), 2 * bytes, int64_t(index / 2) * 8 * bytes);
+      Value byte =
+          b.mad(b.rem(role.lane, 4), 2 * bytes, int64_t(index / 2) * 8 * bytes);
       Value address = getStaged(buffer, width, row, byte);
       LLVM::StoreOp::create(b, pair, address, /*alignment=*/2 * bytes);
     }
@@ -206,7 +212,8 @@ void StoreLowering::storeInBulk(Value output, Value buffer, int64_t width,
   SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), Major::Row);
   at[0] = origin.column;
   at[1] = origin.row;
-  Value map = role.getArray(output).getTensorMap({Major::Row, kStagingRows, width, /*isStore=*/true});
+  Value map = role.getArray(output).getTensorMap(
+      {Major::Row, kStagingRows, width, /*isStore=*/true});
   b.when(electLane(b), [&] {
     NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
         b, map, role.kernel.getShared(b, buffer), at, /*l2CacheHint=*/Value(),
@@ -238,7 +245,8 @@ void StoreLowering::storeByLanes(Value output, Value buffer, int64_t width,
               b.add(origin.column, within.column)};
   b.when(isInWindow(output, at), [&] {
     Value element = LLVM::LoadOp::create(
-        b, getStorageType(array.getElementType()), getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
+        b, getStorageType(array.getElementType()),
+        getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
     LLVM::StoreOp::create(b, element, getElement(output, at));
   });
 }
@@ -298,8 +306,9 @@ void StoreLowering::storeStrip(Value output, ArrayRef<Value> pairs,
 void StoreLowering::run() {
   int64_t stripColumns = 0;
   for (Type output : op.getOutputs().getTypes())
-    stripColumns = std::max(
-        stripColumns, kMaxSwizzleBytes / std::max<int64_t>(getElementBytes(output), 2));
+    stripColumns = std::max(stripColumns,
+                            kMaxSwizzleBytes /
+                                std::max<int64_t>(getElementBytes(output), 2));
 
   ValueRange window = adaptor.getIndices().take_back(2);
   Position part = getPartOrigin(b, role, type);

@@ -63,7 +63,8 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor,
   int64_t threads = role.getThreads();
   KernelArray from = role.getArray(op.getSource());
   Value lineBytes = from.getStride(b, int64_t(outer));
-  bool allOrNothing = !array.isDynamicDim(inner) && array.getDimSize(inner) % length == 0;
+  bool allOrNothing =
+      !array.isDynamicDim(inner) && array.getDimSize(inner) % length == 0;
 
   Value thread = b.mad(role.warp, role.kernel.chip.warpSize, role.lane);
 
@@ -90,10 +91,11 @@ static Results lowerLoad(ThreadLoadOp op, ThreadLoadOpAdaptor adaptor,
       if (async && allOrNothing)
         return copyOrZero(b, target, source, inside);
       Value elements = b.select(
-          inside, b.min(b.sub(from.getSize(b, int64_t(inner)), at[inner]), length), 0);
+          inside,
+          b.min(b.sub(from.getSize(b, int64_t(inner)), at[inner]), length), 0);
       if (!async)
-        return copyNow(b, getStorageType(array.getElementType()), length, target, source,
-                       elements, allOrNothing);
+        return copyNow(b, getStorageType(array.getElementType()), length,
+                       target, source, elements, allOrNothing);
       NVVM::CpAsyncOp::create(b, target, source, kCopyGranule,
                               NVVM::LoadCacheModifierKind::CG,
                               b.mul(elements, type.getElementBytes()));

@@ -2,8 +2,6 @@
 
 #include "Tiles.h"
 
-
-
 using namespace heddle;
 using namespace mlir;
 
@@ -26,4 +24,3 @@ Value SharedTile::getAddress(IntBuilder &b, Value line, int64_t moreLines,
       b.i32((moreLines - moreLines % kSwizzleLines) * width),
       LLVM::GEPNoWrapFlags::inbounds);
 }
-

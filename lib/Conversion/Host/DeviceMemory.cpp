@@ -3,6 +3,7 @@
 #include "DeviceMemory.h"
 
 #include "heddle/Conversion/Buffers.h"
+#include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Dialect/IR/Ops.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -12,10 +13,9 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/ADT/TypeSwitch.h"
-#include "heddle/Conversion/Passes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_LOWERHOSTPASS
@@ -25,9 +25,9 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-Value heddle::buildMemRef(ImplicitLocOpBuilder &b, MemRefType type,
-                          Value base, const DynamicLayout &layout) {
- LLVMTypeConverter types(b.getContext());
+Value heddle::buildMemRef(ImplicitLocOpBuilder &b, MemRefType type, Value base,
+                          const DynamicLayout &layout) {
+  LLVMTypeConverter types(b.getContext());
   auto descriptor =
       MemRefDescriptor::poison(b, b.getLoc(), types.convertType(type));
   if (base.getType() != descriptor.getElementPtrType())
@@ -36,15 +36,20 @@ Value heddle::buildMemRef(ImplicitLocOpBuilder &b, MemRefType type,
   descriptor.setAllocatedPtr(b, b.getLoc(), base);
   descriptor.setAlignedPtr(b, b.getLoc(), base);
   auto [strides, offset] = type.getStridesAndOffset();
-  descriptor.setOffset(b, b.getLoc(), ShapedType::isDynamic(offset) ? layout.offset : getI64(b, offset));
+  descriptor.setOffset(b, b.getLoc(),
+                       ShapedType::isDynamic(offset) ? layout.offset
+                                                     : getI64(b, offset));
   size_t sizesLeft = layout.sizes.size();
   size_t stridesLeft = layout.strides.size();
   Value elements = getI64(b, 1);
   for (int64_t dim = type.getRank(); dim-- > 0;) {
-    Value size = type.isDynamicDim(dim) ? layout.sizes[--sizesLeft] : getI64(b, type.getDimSize(dim));
+    Value size = type.isDynamicDim(dim) ? layout.sizes[--sizesLeft]
+                                        : getI64(b, type.getDimSize(dim));
     Value stride = elements;
     if (!type.getLayout().isIdentity())
-      stride = ShapedType::isDynamic(strides[dim]) ? layout.strides[--stridesLeft] : getI64(b, strides[dim]);
+      stride = ShapedType::isDynamic(strides[dim])
+                   ? layout.strides[--stridesLeft]
+                   : getI64(b, strides[dim]);
     descriptor.setSize(b, b.getLoc(), dim, size);
     descriptor.setStride(b, b.getLoc(), dim, stride);
     elements = b.createOrFold<arith::MulIOp>(elements, size);
@@ -65,17 +70,21 @@ Value heddle::buildAllocation(ImplicitLocOpBuilder &b, Operation *allocation,
   Value memref = allocation->getResult(0);
   auto type = cast<MemRefType>(memref.getType());
   if (allocation->getNumResults() != 1 || !isContiguous(memref) ||
-      int64_t(allocation->getNumOperands()) != int64_t(type.getNumDynamicDims()))
+      int64_t(allocation->getNumOperands()) !=
+          int64_t(type.getNumDynamicDims()))
     return {};
   int64_t elementBytes = getElementBytes(type);
   Value bytes = getI64(b, elementBytes);
   SmallVector<Value> sizes;
   for (int64_t size : type.getShape()) {
     if (ShapedType::isDynamic(size))
-      sizes.push_back(arith::IndexCastOp::create(b, b.getI64Type(), allocation->getOperand(sizes.size())));
-    bytes = b.createOrFold<arith::MulIOp>(ShapedType::isDynamic(size) ? sizes.back() : getI64(b, size), bytes);
+      sizes.push_back(arith::IndexCastOp::create(
+          b, b.getI64Type(), allocation->getOperand(sizes.size())));
+    bytes = b.createOrFold<arith::MulIOp>(
+        ShapedType::isDynamic(size) ? sizes.back() : getI64(b, size), bytes);
   }
-  bytes = b.createOrFold<arith::AddIOp>(bytes, getI64(b, type.getStridesAndOffset().second * elementBytes));
+  bytes = b.createOrFold<arith::AddIOp>(
+      bytes, getI64(b, type.getStridesAndOffset().second * elementBytes));
   return buildMemRef(b, type, getBase(bytes), {sizes});
 }
 
@@ -89,18 +98,21 @@ static FailureOr<std::string> getContents(memref::GlobalOp global) {
     if (data.size() == total)
       return std::string(data.begin(), data.end());
     return emitError(global.getLoc())
-           << "the constant '" << resource.getRawHandle().getKey() << "' needs " << total
-           << " bytes, and the file holds " << data.size() << " for it";
+           << "the constant '" << resource.getRawHandle().getKey() << "' needs "
+           << total << " bytes, and the file holds " << data.size()
+           << " for it";
   }
   auto dense = dyn_cast_if_present<DenseIntOrFPElementsAttr>(value);
   if (!global.getConstant() || !dense)
     return emitError(global.getLoc())
-           << "@" << global.getSymName() << " is not a dense constant; pass it as an argument";
+           << "@" << global.getSymName()
+           << " is not a dense constant; pass it as an argument";
   if (dense.getElementType().isInteger(1))
     return std::string(dense.value_begin<bool>(), dense.value_end<bool>());
   StringRef raw(dense.getRawData().data(), dense.getRawData().size());
   if (raw.size() * (dense.isSplat() ? dense.size() : 1) != total)
-    return emitError(global.getLoc()) << "cannot store constants of " << dense.getElementType();
+    return emitError(global.getLoc())
+           << "cannot store constants of " << dense.getElementType();
   std::string contents;
   while (contents.size() < total)
     contents += raw;
@@ -116,27 +128,33 @@ static bool leavesArraysAlone(Operation *op) {
   if (llvm::none_of(op->getOperandTypes(), isArray) &&
       llvm::none_of(op->getResultTypes(), isArray))
     return true;
-  return isMemoryEffectFree(op) && llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
- llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
+  return isMemoryEffectFree(op) &&
+         llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&
+         llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
 }
 
 /// Builds what replaces `op`, if it is one that the runtime can do.
 static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   return TypeSwitch<Operation *, bool>(op)
-      .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>([&](auto allocation) {
-        Value memref = buildAllocation(b, op, [&](Value bytes) {
-          return runtime.call(b, "heddleAllocate", bytes, LLVM::LLVMPointerType::get(b.getContext()));
-        });
-        if (memref)
-          allocation.getMemref().replaceAllUsesWith(memref);
-        return bool(memref);
-      })
+      .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(
+          [&](auto allocation) {
+            Value memref = buildAllocation(b, op, [&](Value bytes) {
+              return runtime.call(b, "heddleAllocate", bytes,
+                                  LLVM::LLVMPointerType::get(b.getContext()));
+            });
+            if (memref)
+              allocation.getMemref().replaceAllUsesWith(memref);
+            return bool(memref);
+          })
       .Case<memref::DeallocOp, gpu::DeallocOp>([&](auto release) {
-        if (op->getNumResults() != 0 || !isa<MemRefType>(release.getMemref().getType()) ||
-            llvm::errorToBool(checkStrided(cast<MemRefType>(release.getMemref().getType()))))
+        if (op->getNumResults() != 0 ||
+            !isa<MemRefType>(release.getMemref().getType()) ||
+            llvm::errorToBool(
+                checkStrided(cast<MemRefType>(release.getMemref().getType()))))
           return false;
-        runtime.call(b, "heddleFree", HostArray(b, release.getMemref()).getPointer(b));
+        runtime.call(b, "heddleFree",
+                     HostArray(b, release.getMemref()).getPointer(b));
         return true;
       })
       .Case([&](memref::CopyOp copy) {
@@ -144,7 +162,9 @@ static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
           return false;
         HostArray target(b, copy.getTarget());
         runtime.call(b, "heddleCopy",
-            {target.getPointer(b), HostArray(b, copy.getSource()).getPointer(b), getBytes(b, target)});
+                     {target.getPointer(b),
+                      HostArray(b, copy.getSource()).getPointer(b),
+                      getBytes(b, target)});
         return true;
       })
       .Case([&](cf::AssertOp assertion) {
@@ -157,17 +177,20 @@ static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
       .Default(false);
 }
 
-static LogicalResult lowerConstant(RuntimeCalls &runtime, memref::GetGlobalOp op) {
+static LogicalResult lowerConstant(RuntimeCalls &runtime,
+                                   memref::GetGlobalOp op) {
   if (llvm::Error error = checkStrided(op.getType()))
-    return emitError(op.getLoc(), "this constant ") << toString(std::move(error));
+    return emitError(op.getLoc(), "this constant ")
+           << toString(std::move(error));
   FailureOr<std::string> contents =
       getContents(runtime.getSymbols().lookup<memref::GlobalOp>(op.getName()));
   if (failed(contents))
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  Value base = runtime.call(b, "heddleGetConstant",
-                            {runtime.getData(b, *contents), getI64(b, int64_t(contents->size()))},
-                            LLVM::LLVMPointerType::get(b.getContext()));
+  Value base = runtime.call(
+      b, "heddleGetConstant",
+      {runtime.getData(b, *contents), getI64(b, int64_t(contents->size()))},
+      LLVM::LLVMPointerType::get(b.getContext()));
   op.replaceAllUsesWith(buildMemRef(b, op.getType(), base));
   op.erase();
   return success();
@@ -177,7 +200,8 @@ LogicalResult heddle::lowerDeviceMemory(RuntimeCalls &runtime,
                                         func::FuncOp function) {
   WalkResult result = function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (auto constant = dyn_cast<memref::GetGlobalOp>(op))
-      return failed(lowerConstant(runtime, constant)) ? WalkResult::interrupt() : WalkResult::skip();
+      return failed(lowerConstant(runtime, constant)) ? WalkResult::interrupt()
+                                                      : WalkResult::skip();
     if (replaceWithCall(runtime, op)) {
       op->erase();
       return WalkResult::skip();
@@ -207,7 +231,8 @@ static void guardDivisor(Operation *division) {
   if (matchPattern(divisor, m_NonZero()) || isa<ShapedType>(divisor.getType()))
     return;
   ImplicitLocOpBuilder b(division->getLoc(), division);
-  Value one = arith::ConstantOp::create(b, b.getIntegerAttr(divisor.getType(), 1));
+  Value one =
+      arith::ConstantOp::create(b, b.getIntegerAttr(divisor.getType(), 1));
   division->setOperand(1, arith::MaxUIOp::create(b, divisor, one));
 }
 
@@ -220,11 +245,13 @@ struct LowerHost : heddle::impl::LowerHostPassBase<LowerHost> {
       if (failed(lowerDeviceMemory(runtime, function)))
         return signalPassFailure();
       function.walk([](Operation *op) {
-        if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+        if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(
+                op))
           guardDivisor(op);
       });
     }
-    for (auto global : llvm::make_early_inc_range(getOperation().getOps<memref::GlobalOp>()))
+    for (auto global :
+         llvm::make_early_inc_range(getOperation().getOps<memref::GlobalOp>()))
       global.erase();
   }
 };

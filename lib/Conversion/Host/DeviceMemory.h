@@ -23,15 +23,17 @@ mlir::Value buildMemRef(mlir::ImplicitLocOpBuilder &b, mlir::MemRefType type,
 
 /// Builds what replaces `allocation`: `getBase` turns its bytes into a pointer.
 /// Returns null if its layout is not contiguous.
-mlir::Value buildAllocation(mlir::ImplicitLocOpBuilder &b, mlir::Operation *allocation,
-                            llvm::function_ref<mlir::Value(mlir::Value bytes)> getBase);
+mlir::Value
+buildAllocation(mlir::ImplicitLocOpBuilder &b, mlir::Operation *allocation,
+                llvm::function_ref<mlir::Value(mlir::Value bytes)> getBase);
 
 /// The bytes of a contiguous array.
 mlir::Value getBytes(mlir::ImplicitLocOpBuilder &b, const HostArray &array);
 
 /// Rewrites allocations, constants, copies and assertions as runtime calls, and
 /// reports any other op that would have the host touch an array.
-mlir::LogicalResult lowerDeviceMemory(RuntimeCalls &runtime, mlir::func::FuncOp function);
+mlir::LogicalResult lowerDeviceMemory(RuntimeCalls &runtime,
+                                      mlir::func::FuncOp function);
 
 } // namespace heddle
 

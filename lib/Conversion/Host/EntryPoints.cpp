@@ -15,9 +15,11 @@ namespace {
 class EntryPoint {
 public:
   EntryPoint(RuntimeCalls &runtime, func::FuncOp callee, const Twine &name)
-      : runtime(runtime), callee(callee), b(callee.getLoc(), callee.getContext()),
+      : runtime(runtime), callee(callee),
+        b(callee.getLoc(), callee.getContext()),
         pointer(LLVM::LLVMPointerType::get(b.getContext())),
-        function(func::FuncOp::create(b, name.str(), b.getFunctionType({}, {}))) {
+        function(
+            func::FuncOp::create(b, name.str(), b.getFunctionType({}, {}))) {
     b.setInsertionPointToStart(function.addEntryBlock());
   }
 
@@ -34,7 +36,9 @@ private:
     Value memref;
   };
 
-  Value addArgument(Type type) { return function.getBody().addArgument(type, b.getLoc()); }
+  Value addArgument(Type type) {
+    return function.getBody().addArgument(type, b.getLoc());
+  }
   void checkArrays();
 
   RuntimeCalls &runtime;
@@ -61,52 +65,63 @@ static Value convertScalar(ImplicitLocOpBuilder &b, Value value, Type type) {
 void EntryPoint::receive(const Parameter &parameter) {
   auto type = dyn_cast<MemRefType>(parameter.type);
   if (!type)
-    return arguments.push_back(
-        convertScalar(b, addArgument(getCScalarType(parameter.type)), parameter.type));
+    return arguments.push_back(convertScalar(
+        b, addArgument(getCScalarType(parameter.type)), parameter.type));
   Value first = addArgument(pointer);
   auto take = [&](int64_t) { return addArgument(b.getI64Type()); };
-  SmallVector<Value> sizes = llvm::map_to_vector(parameter.getPassedSizes(), take);
-  SmallVector<Value> strides = llvm::map_to_vector(parameter.getPassedStrides(), take);
+  SmallVector<Value> sizes =
+      llvm::map_to_vector(parameter.getPassedSizes(), take);
+  SmallVector<Value> strides =
+      llvm::map_to_vector(parameter.getPassedStrides(), take);
 
   // With a dynamic offset, the buffer starts on the last aligned address.
   Value bytes = getI64(b, getElementBytes(type));
   int64_t known = type.getStridesAndOffset().second;
-  Value before = getI64(b, ShapedType::isDynamic(known) ? 0 : known * getElementBytes(type));
+  Value before = getI64(
+      b, ShapedType::isDynamic(known) ? 0 : known * getElementBytes(type));
   if (ShapedType::isDynamic(known))
-    before = arith::AndIOp::create(b, LLVM::PtrToIntOp::create(b, b.getI64Type(), first),
-                                   getI64(b, kCopyGranule - getElementBytes(type)));
-  Value base = LLVM::GEPOp::create(b, pointer, b.getI8Type(), first,
-                                   b.createOrFold<arith::SubIOp>(getI64(b, 0), before));
-  arguments.push_back(
-      buildMemRef(b, type, base, {sizes, strides, b.createOrFold<arith::DivUIOp>(before, bytes)}));
+    before = arith::AndIOp::create(
+        b, LLVM::PtrToIntOp::create(b, b.getI64Type(), first),
+        getI64(b, kCopyGranule - getElementBytes(type)));
+  Value base =
+      LLVM::GEPOp::create(b, pointer, b.getI8Type(), first,
+                          b.createOrFold<arith::SubIOp>(getI64(b, 0), before));
+  arguments.push_back(buildMemRef(
+      b, type, base,
+      {sizes, strides, b.createOrFold<arith::DivUIOp>(before, bytes)}));
   arrays.push_back({&parameter, arguments.back()});
 }
 
 void EntryPoint::omit(const Parameter &result) {
   SmallVector<Value> sizes(result.getPassedSizes().size(), getI64(b, 0));
-  arguments.push_back(buildMemRef(b, cast<MemRefType>(result.type), LLVM::ZeroOp::create(b, pointer), {sizes}));
+  arguments.push_back(buildMemRef(b, cast<MemRefType>(result.type),
+                                  LLVM::ZeroOp::create(b, pointer), {sizes}));
 }
 
 void EntryPoint::checkArrays() {
-  auto isWritten = [&](size_t i) { return arrays[i].parameter->access == Parameter::Access::Write; };
+  auto isWritten = [&](size_t i) {
+    return arrays[i].parameter->access == Parameter::Access::Write;
+  };
   SmallVector<std::pair<Value, Value>> described;
   for (auto [index, array] : llvm::enumerate(arrays)) {
     auto type = cast<MemRefType>(array.memref.getType());
     int64_t offset = type.getStridesAndOffset().second;
     int64_t bytes = getElementBytes(type);
     bool floats = ShapedType::isDynamic(offset);
-    auto [name, numbers] = described.emplace_back(runtime.getString(b, array.parameter->name),
-                                                  HostArray(b, array.memref).describe(b));
+    auto [name, numbers] =
+        described.emplace_back(runtime.getString(b, array.parameter->name),
+                               HostArray(b, array.memref).describe(b));
     runtime.call(b, "heddleCheckArray",
                  {name, numbers, getI64(b, floats ? 0 : offset * bytes),
-                  getI64(b, floats ? bytes : kCopyGranule), getI64(b, isWritten(index))});
+                  getI64(b, floats ? bytes : kCopyGranule),
+                  getI64(b, isWritten(index))});
   }
   for (size_t i = 0; i < arrays.size(); ++i)
     for (size_t j = 0; j < arrays.size(); ++j)
       if (isWritten(i) && (isWritten(j) ? j < i : j != i))
         runtime.call(b, "heddleCheckDisjoint",
-                     {described[i].first, described[i].second, described[j].first,
-                      described[j].second, getI64(b, 0)});
+                     {described[i].first, described[i].second,
+                      described[j].first, described[j].second, getI64(b, 0)});
 }
 
 func::FuncOp EntryPoint::finish(StringRef begin) {
@@ -114,20 +129,26 @@ func::FuncOp EntryPoint::finish(StringRef begin) {
   checkArrays();
   // After a failed check, the runtime skips all that the function asks of it.
   func::CallOp::create(b, callee, arguments);
-  Type status = LLVM::LLVMStructType::getLiteral(b.getContext(), {b.getI64Type(), pointer});
+  Type status = LLVM::LLVMStructType::getLiteral(b.getContext(),
+                                                 {b.getI64Type(), pointer});
   func::ReturnOp::create(b, runtime.call(b, "heddleEndCall", {}, status));
-  function.setType(b.getFunctionType(function.getBody().getArgumentTypes(), status));
+  function.setType(
+      b.getFunctionType(function.getBody().getArgumentTypes(), status));
   return function;
 }
 
-func::FuncOp heddle::buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee, const Signature &signature) {
+func::FuncOp heddle::buildEntryPoint(RuntimeCalls &runtime, func::FuncOp callee,
+                                     const Signature &signature) {
   EntryPoint entry(runtime, callee, signature.symbol);
-  for (const Parameter &parameter : llvm::concat<const Parameter>(signature.arguments, signature.results))
+  for (const Parameter &parameter :
+       llvm::concat<const Parameter>(signature.arguments, signature.results))
     entry.receive(parameter);
   return entry.finish("heddleBeginCall");
 }
 
-func::FuncOp heddle::buildSizesEntryPoint(RuntimeCalls &runtime, func::FuncOp callee, const Signature &signature) {
+func::FuncOp heddle::buildSizesEntryPoint(RuntimeCalls &runtime,
+                                          func::FuncOp callee,
+                                          const Signature &signature) {
   EntryPoint entry(runtime, callee, signature.symbol + "_sizes");
   for (const Parameter &argument : signature.arguments)
     entry.receive(argument);

@@ -10,11 +10,13 @@
 namespace heddle {
 
 /// Checks the caller's arrays, calls `callee`, and returns the status.
-mlir::func::FuncOp buildEntryPoint(RuntimeCalls &runtime, mlir::func::FuncOp callee,
+mlir::func::FuncOp buildEntryPoint(RuntimeCalls &runtime,
+                                   mlir::func::FuncOp callee,
                                    const Signature &signature);
 
 /// Runs the host code of `callee` alone, to learn the sizes of its results.
-mlir::func::FuncOp buildSizesEntryPoint(RuntimeCalls &runtime, mlir::func::FuncOp callee,
+mlir::func::FuncOp buildSizesEntryPoint(RuntimeCalls &runtime,
+                                        mlir::func::FuncOp callee,
                                         const Signature &signature);
 
 } // namespace heddle

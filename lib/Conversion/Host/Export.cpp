@@ -3,6 +3,7 @@
 #include "heddle/Conversion/Export.h"
 
 #include "DeviceMemory.h"
+#include "Results.h"
 #include "heddle/Conversion/Buffers.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
@@ -13,7 +14,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/Regex.h"
-#include "Results.h"
 
 #include "EntryPoints.h"
 
@@ -27,8 +27,9 @@ using namespace mlir;
 using Access = Parameter::Access;
 
 static SmallVector<int64_t> findDynamic(ArrayRef<int64_t> numbers) {
-  return llvm::filter_to_vector(llvm::seq<int64_t>(int64_t(numbers.size())),
-                                [&](int64_t dim) { return ShapedType::isDynamic(numbers[dim]); });
+  return llvm::filter_to_vector(
+      llvm::seq<int64_t>(int64_t(numbers.size())),
+      [&](int64_t dim) { return ShapedType::isDynamic(numbers[dim]); });
 }
 
 SmallVector<int64_t> Parameter::getPassedSizes() const {
@@ -110,10 +111,12 @@ static Access getAccess(Value argument, SymbolTableCollection &symbols) {
           return Access::Write;
       } else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(user)) {
         // What a kernel does shows, unless it is lowered already.
-        auto kernel = symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(launch, launch.getKernel());
+        auto kernel = symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(
+            launch, launch.getKernel());
         if (kernel && !kernel.isExternal())
-          aliases.insert(kernel.getArgument(use.getOperandNumber() -
-                                            launch.getKernelOperands().getBeginOperandIndex()));
+          aliases.insert(kernel.getArgument(
+              use.getOperandNumber() -
+              launch.getKernelOperands().getBeginOperandIndex()));
         else
           access = Access::Unknown;
       } else if (user->getParentOfType<gpu::GPUFuncOp>() &&
@@ -143,7 +146,8 @@ static LogicalResult checkParameter(func::FuncOp function,
          << " (" << parameter.type << ") " << problem;
 }
 
-static FailureOr<Signature> getSignature(func::FuncOp function, SymbolTableCollection &symbols) {
+static FailureOr<Signature> getSignature(func::FuncOp function,
+                                         SymbolTableCollection &symbols) {
   Signature signature;
   signature.name = function.getName();
   signature.symbol = toIdentifier(signature.name);
@@ -158,14 +162,13 @@ static FailureOr<Signature> getSignature(func::FuncOp function, SymbolTableColle
       return failure();
   }
   for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
-    signature.results.push_back(
-        {"result" + std::to_string(index), getResultArrayType(type), Access::Write});
+    signature.results.push_back({"result" + std::to_string(index),
+                                 getResultArrayType(type), Access::Write});
     if (failed(checkParameter(function, signature.results.back(), true)))
       return failure();
   }
   return signature;
 }
-
 
 static void freeAfterLastUses(func::FuncOp function) {
   function.walk([](Operation *op) {
@@ -186,8 +189,8 @@ static LogicalResult hide(SymbolTable &symbols, func::FuncOp function) {
 FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
   RuntimeCalls runtime(module);
   SymbolTableCollection tables;
- std::vector<Signature> signatures;
- SmallVector<func::FuncOp> callees;
+  std::vector<Signature> signatures;
+  SmallVector<func::FuncOp> callees;
   for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
     if (function.isExternal())
       return emitError(function.getLoc())
@@ -206,7 +209,7 @@ FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
       appendResultArguments(runtime, function);
     }
     freeAfterLastUses(function);
- if (failed(lowerDeviceMemory(runtime, function)) ||
+    if (failed(lowerDeviceMemory(runtime, function)) ||
         failed(hide(runtime.getSymbols(), function)))
       return failure();
   }
@@ -214,10 +217,16 @@ FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
   // The symbol table makes a name unique if another symbol has it.
   for (auto [signature, callee] : llvm::zip_equal(signatures, callees))
     signature.symbol = runtime.getSymbols()
-                           .insert(buildEntryPoint(runtime, callee, signature)).str();
+                           .insert(buildEntryPoint(runtime, callee, signature))
+                           .str();
   for (auto [signature, callee] : llvm::zip_equal(signatures, callees))
-    if (llvm::any_of(signature.results, [](const Parameter &result) { return !result.getPassedSizes().empty(); }))
-      signature.sizesSymbol = runtime.getSymbols().insert(buildSizesEntryPoint(runtime, callee, signature)).str();
+    if (llvm::any_of(signature.results, [](const Parameter &result) {
+          return !result.getPassedSizes().empty();
+        }))
+      signature.sizesSymbol =
+          runtime.getSymbols()
+              .insert(buildSizesEntryPoint(runtime, callee, signature))
+              .str();
   return signatures;
 }
 

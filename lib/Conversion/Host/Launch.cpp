@@ -28,8 +28,9 @@ Type heddle::getTensorMapType(MLIRContext *context) {
 
 Type heddle::getStorageType(Type scalar) {
   int64_t bytes = getElementBytes(scalar);
-  return bytes == 1 || scalar.isIndex() ? IntegerType::get(scalar.getContext(), 8 * bytes)
-                                        : scalar;
+  return bytes == 1 || scalar.isIndex()
+             ? IntegerType::get(scalar.getContext(), 8 * bytes)
+             : scalar;
 }
 
 Value heddle::toStorage(ImplicitLocOpBuilder &b, Value scalar) {
@@ -57,13 +58,15 @@ Value heddle::fromStorage(ImplicitLocOpBuilder &b, Value stored, Type scalar) {
 static Value isBulkStorable(ImplicitLocOpBuilder &b, const HostArray &array) {
   Value bits = arith::OrIOp::create(
       b, array.first,
-      arith::MulIOp::create(b, array.sizes.back(), getI64(b, array.elementBytes)));
+      arith::MulIOp::create(b, array.sizes.back(),
+                            getI64(b, array.elementBytes)));
   Value strideBits = getI64(b, 0);
   for (Value stride : ArrayRef(array.strides).drop_back())
     strideBits = arith::OrIOp::create(b, strideBits, stride);
   bits = arith::OrIOp::create(
       b, arith::AndIOp::create(b, bits, getI64(b, kCopyGranule - 1)),
-      arith::AndIOp::create(b, strideBits, getI64(b, ~(kCopyStrideLimit - kCopyGranule))));
+      arith::AndIOp::create(b, strideBits,
+                            getI64(b, ~(kCopyStrideLimit - kCopyGranule))));
   return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, bits, getI64(b, 0));
 }
 
@@ -80,7 +83,8 @@ static Value encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   Type mapType = getTensorMapType(b.getContext());
   Value map = allocateOnStack(b, mapType);
   runtime.call(b, "heddleEncodeTensorMap",
-               {map, array.describe(b), getI64(b, box.swizzle), getI64(b, box.lines), flags});
+               {map, array.describe(b), getI64(b, box.swizzle),
+                getI64(b, box.lines), flags});
   return LLVM::LoadOp::create(b, mapType, map);
 }
 
@@ -106,7 +110,8 @@ static Value getArgument(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   HostArray array(b, value);
   switch (parameter.kind) {
   case Kind::Size:
-    return arith::TruncIOp::create(b, b.getI32Type(), array.sizes[parameter.dim]);
+    return arith::TruncIOp::create(b, b.getI32Type(),
+                                   array.sizes[parameter.dim]);
   case Kind::Stride:
     return array.strides[parameter.dim];
   case Kind::BulkStorable:
@@ -123,21 +128,24 @@ void heddle::buildHostLaunch(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   for (const KernelParameter &parameter : parameters)
     arguments.push_back(getArgument(runtime, b, parameter));
 
-// Every operand has an LLVM type, so upstream's gpu-to-llvm leaves the launch
+  // Every operand has an LLVM type, so upstream's gpu-to-llvm leaves the launch
   // alone. If it rewrote it, it would drop the stream.
   Value one = getI64(b, 1);
   Value clusterSize = getI64(b, shape.clusterSize);
   Value blocks = b.createOrFold<arith::MulIOp>(
-      b.createOrFold<arith::IndexCastOp>(b.getI64Type(), shape.clusters), clusterSize);
+      b.createOrFold<arith::IndexCastOp>(b.getI64Type(), shape.clusters),
+      clusterSize);
   gpu::KernelDim3 block{getI64(b, shape.threads), one, one};
   std::optional<gpu::KernelDim3> cluster;
   if (shape.clusterSize > 1)
     cluster = {clusterSize, one, one};
-  Value sharedBytes = arith::ConstantIntOp::create(b, shape.dynamicSharedBytes, 32);
+  Value sharedBytes =
+      arith::ConstantIntOp::create(b, shape.dynamicSharedBytes, 32);
   if (shape.flags)
     runtime.call(b, "heddleSetLaunchFlags", getI64(b, shape.flags));
   gpu::LaunchFuncOp::create(b, kernel, gpu::KernelDim3{blocks, one, one}, block,
-                            sharedBytes, arguments, runtime.getStream(b), cluster);
+                            sharedBytes, arguments, runtime.getStream(b),
+                            cluster);
 }
 
 namespace {

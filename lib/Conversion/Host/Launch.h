@@ -24,7 +24,9 @@ struct TensorMapBox {
   bool isStore = false;
   bool roundsToTf32 = false;
 
-  auto tie() const { return std::tie(major, lines, swizzle, isStore, roundsToTf32); }
+  auto tie() const {
+    return std::tie(major, lines, swizzle, isStore, roundsToTf32);
+  }
 };
 
 /// What a kernel gets of a host value.
@@ -45,7 +47,8 @@ struct KernelParameter {
   TensorMapBox box = {};
 
   bool operator==(const KernelParameter &other) const {
-    return std::tie(value, kind, dim) == std::tie(other.value, other.kind, other.dim) &&
+    return std::tie(value, kind, dim) ==
+               std::tie(other.value, other.kind, other.dim) &&
            box.tie() == other.box.tie();
   }
 };
@@ -54,7 +57,8 @@ struct KernelParameter {
 /// whole bytes.
 mlir::Type getStorageType(mlir::Type scalar);
 mlir::Value toStorage(mlir::ImplicitLocOpBuilder &b, mlir::Value scalar);
-mlir::Value fromStorage(mlir::ImplicitLocOpBuilder &b, mlir::Value stored, mlir::Type scalar);
+mlir::Value fromStorage(mlir::ImplicitLocOpBuilder &b, mlir::Value stored,
+                        mlir::Type scalar);
 
 /// Reorders one item per dimension so that the contiguous one comes first.
 template <typename Range>

@@ -6,8 +6,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/ADT/StringExtras.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -75,23 +75,27 @@ HostArray::HostArray(ImplicitLocOpBuilder &b, Value memref)
       return getI64(b, known * scale);
     if (!metadata)
       metadata = memref::ExtractStridedMetadataOp::create(b, memref);
-    Value number =
-        arith::IndexCastOp::create(b, b.getI64Type(), metadata.getResult(result));
-    return scale == 1 ? number : arith::MulIOp::create(b, number, getI64(b, scale));
+    Value number = arith::IndexCastOp::create(b, b.getI64Type(),
+                                              metadata.getResult(result));
+    return scale == 1 ? number
+                      : arith::MulIOp::create(b, number, getI64(b, scale));
   };
   auto [knownStrides, offset] = type.getStridesAndOffset();
   first = arith::IndexCastOp::create(
-      b, b.getI64Type(), memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
+      b, b.getI64Type(),
+      memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
   if (offset != 0)
     first = arith::AddIOp::create(b, first, get(offset, 1, elementBytes));
   for (int64_t dim = 0; dim < type.getRank(); ++dim) {
     sizes.push_back(get(type.getDimSize(dim), 2 + dim, 1));
-    strides.push_back(get(knownStrides[dim], 2 + type.getRank() + dim, elementBytes));
+    strides.push_back(
+        get(knownStrides[dim], 2 + type.getRank() + dim, elementBytes));
   }
 }
 
 Value HostArray::getPointer(ImplicitLocOpBuilder &b) const {
-  return LLVM::IntToPtrOp::create(b, LLVM::LLVMPointerType::get(b.getContext()), first);
+  return LLVM::IntToPtrOp::create(b, LLVM::LLVMPointerType::get(b.getContext()),
+                                  first);
 }
 
 Value HostArray::describe(ImplicitLocOpBuilder &b) const {

@@ -24,7 +24,8 @@ static bool isStrided(Value value) {
 
 /// Checks two operands of `op`. If `sameIsFine`, each thread reads only what it
 /// writes, as long as the two are the very same view.
-static LogicalResult check(RuntimeCalls &runtime, OpOperand &output, OpOperand &other, bool sameIsFine) {
+static LogicalResult check(RuntimeCalls &runtime, OpOperand &output,
+                           OpOperand &other, bool sameIsFine) {
   Value x = output.get();
   Value y = other.get();
   if (!isStrided(x) || !isStrided(y) || (sameIsFine && x == y))
@@ -36,22 +37,27 @@ static LogicalResult check(RuntimeCalls &runtime, OpOperand &output, OpOperand &
   if (overlap == Overlap::Yes && !(sameIsFine && x.getType() == y.getType()))
     return emitError(op->getLoc())
            << "the output overlaps operand " << other.getOperandNumber()
-           << ", which would be overwritten while it is still being read; write to another buffer";
+           << ", which would be overwritten while it is still being read; "
+              "write to another buffer";
   ImplicitLocOpBuilder b(op->getLoc(), op);
-  runtime.call(b, "heddleCheckDisjoint",
-               {runtime.getString(b, "of a '" + op->getName().getStringRef() + "'"),
-                HostArray(b, x).describe(b),
-                runtime.getString(b, "its operand " + Twine(other.getOperandNumber())),
-                HostArray(b, y).describe(b), getI64(b, sameIsFine)});
+  runtime.call(
+      b, "heddleCheckDisjoint",
+      {runtime.getString(b, "of a '" + op->getName().getStringRef() + "'"),
+       HostArray(b, x).describe(b),
+       runtime.getString(b, "its operand " + Twine(other.getOperandNumber())),
+       HostArray(b, y).describe(b), getI64(b, sameIsFine)});
   return success();
 }
 
 static LogicalResult check(RuntimeCalls &runtime, linalg::LinalgOp op) {
   for (OpOperand &output : op.getDpsInitsMutable())
-    for (OpOperand &other : op->getOpOperands().take_front(output.getOperandNumber()))
+    for (OpOperand &other :
+         op->getOpOperands().take_front(output.getOperandNumber()))
       if (failed(check(runtime, output, other,
-                       op.getNumReductionLoops() == 0 && op.isDpsInput(&other) &&
-                           op.getMatchingIndexingMap(&output) == op.getMatchingIndexingMap(&other))))
+                       op.getNumReductionLoops() == 0 &&
+                           op.isDpsInput(&other) &&
+                           op.getMatchingIndexingMap(&output) ==
+                               op.getMatchingIndexingMap(&other))))
         return failure();
   return success();
 }
@@ -63,11 +69,13 @@ struct CheckOverlap : heddle::impl::CheckOverlapPassBase<CheckOverlap> {
     RuntimeCalls runtime(getOperation());
     getOperation().walk([&](Operation *op) {
       auto linalg = dyn_cast<linalg::LinalgOp>(op);
-      if ((!linalg && !isa<memref::CopyOp>(op)) || op->getParentOfType<gpu::LaunchOp>() ||
+      if ((!linalg && !isa<memref::CopyOp>(op)) ||
+          op->getParentOfType<gpu::LaunchOp>() ||
           SymbolTable::getNearestSymbolTable(op) != getOperation())
         return;
       if (failed(linalg ? check(runtime, linalg)
-                        : check(runtime, op->getOpOperand(1), op->getOpOperand(0), /*sameIsFine=*/true)))
+                        : check(runtime, op->getOpOperand(1),
+                                op->getOpOperand(0), /*sameIsFine=*/true)))
         signalPassFailure();
     });
   }

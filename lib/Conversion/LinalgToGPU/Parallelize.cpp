@@ -37,9 +37,11 @@ static void verifyAtRunTime(Operation *op) {
   if (!verifiable || llvm::none_of(op->getOperandTypes(), isDynamic))
     return;
   OpBuilder b(op);
-  verifiable.generateRuntimeVerification(b, op->getLoc(), [](Operation *op, StringRef problem) {
-    return ("in a '" + op->getName().getStringRef() + "', " + problem).str();
-  });
+  verifiable.generateRuntimeVerification(
+      b, op->getLoc(), [](Operation *op, StringRef problem) {
+        return ("in a '" + op->getName().getStringRef() + "', " + problem)
+            .str();
+      });
 }
 
 /// Starts a kernel of `count` threads, continues in it, and returns the number
@@ -51,15 +53,18 @@ static Value enterKernel(IntBuilder &b, Value count) {
   auto launch = gpu::LaunchOp::create(b, blocks, one, one, threads, one, one);
   b.setInsertionPointToEnd(&launch.getBody().front());
   b.setInsertionPoint(gpu::TerminatorOp::create(b));
-  Value thread = b.mad(launch.getBlockIds().x, threads, launch.getThreadIds().x);
+  Value thread =
+      b.mad(launch.getBlockIds().x, threads, launch.getThreadIds().x);
   b.setInsertionPointToStart(
-      scf::IfOp::create(b, b.less(thread, count), /*withElseRegion=*/false).thenBlock());
+      scf::IfOp::create(b, b.less(thread, count), /*withElseRegion=*/false)
+          .thenBlock());
   return thread;
 }
 
 /// Keeps the element of `output` that the loop `nest` updates in a variable,
 /// since LLVM cannot tell that no input is the same memory.
-static void keepInRegister(IntBuilder &b, Operation *nest, Value output, AffineMap map, ValueRange parallel) {
+static void keepInRegister(IntBuilder &b, Operation *nest, Value output,
+                           AffineMap map, ValueRange parallel) {
   SmallVector<Value> at;
   b.setInsertionPoint(nest);
   for (AffineExpr result : map.getResults()) {
@@ -67,18 +72,23 @@ static void keepInRegister(IntBuilder &b, Operation *nest, Value output, AffineM
     auto constant = dyn_cast<AffineConstantExpr>(result);
     if (!constant && (!loop || loop.getPosition() >= parallel.size()))
       return;
-    at.push_back(loop ? parallel[loop.getPosition()] : b.index(constant.getValue()));
+    at.push_back(loop ? parallel[loop.getPosition()]
+                      : b.index(constant.getValue()));
   }
   Value variable;
   {
     OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToStart(&nest->getParentOfType<gpu::LaunchOp>().getBody().front());
-    variable = memref::AllocaOp::create(b, MemRefType::get({}, getElementTypeOrSelf(output)));
+    b.setInsertionPointToStart(
+        &nest->getParentOfType<gpu::LaunchOp>().getBody().front());
+    variable = memref::AllocaOp::create(
+        b, MemRefType::get({}, getElementTypeOrSelf(output)));
   }
   nest->walk([&](Operation *op) {
-    if (auto load = dyn_cast<memref::LoadOp>(op); load && load.getMemRef() == output)
+    if (auto load = dyn_cast<memref::LoadOp>(op);
+        load && load.getMemRef() == output)
       op->setOperands(variable);
-    if (auto store = dyn_cast<memref::StoreOp>(op); store && store.getMemRef() == output)
+    if (auto store = dyn_cast<memref::StoreOp>(op);
+        store && store.getMemRef() == output)
       op->setOperands({store.getValue(), variable});
   });
   memref::StoreOp::create(b, memref::LoadOp::create(b, output, at), variable);
@@ -96,8 +106,10 @@ static LogicalResult parallelize(linalg::LinalgOp named) {
   size_t parallel = order.size();
   named.getReductionDims(order);
   if (!llvm::is_sorted(order)) {
-    FailureOr<linalg::GenericOp> generic = op ? op : linalg::generalizeNamedOp(rewriter, named);
-    if (failed(generic) || failed(linalg::interchangeGenericOp(rewriter, *generic, order)))
+    FailureOr<linalg::GenericOp> generic =
+        op ? op : linalg::generalizeNamedOp(rewriter, named);
+    if (failed(generic) ||
+        failed(linalg::interchangeGenericOp(rewriter, *generic, order)))
       return named.emitOpError("cannot have its loops reordered");
     named = *generic;
   }
@@ -105,8 +117,11 @@ static LogicalResult parallelize(linalg::LinalgOp named) {
   IntBuilder b(named.getLoc(), named);
   SmallVector<Value> sizes;
   Value count = b.index(1);
-  for (Range range : llvm::to_vector(ArrayRef(named.createLoopRanges(b, b.getLoc())).take_front(parallel)))
-    count = b.mul(count, sizes.emplace_back(getValueOrCreateConstantIndexOp(b, b.getLoc(), range.size)));
+  for (Range range :
+       llvm::to_vector(ArrayRef(named.createLoopRanges(b, b.getLoc()))
+                           .take_front(parallel)))
+    count = b.mul(count, sizes.emplace_back(getValueOrCreateConstantIndexOp(
+                             b, b.getLoc(), range.size)));
   if (isZeroInteger(count)) {
     named->erase();
     return success();
@@ -120,7 +135,8 @@ static LogicalResult parallelize(linalg::LinalgOp named) {
 
   named->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
   rewriter.setInsertionPoint(named);
-  FailureOr<linalg::LinalgLoops> loops = linalg::linalgOpToLoops(rewriter, named);
+  FailureOr<linalg::LinalgLoops> loops =
+      linalg::linalgOpToLoops(rewriter, named);
   if (failed(loops))
     return named.emitOpError("cannot be turned into loops");
   for (auto [loop, index] : llvm::zip(*loops, indices)) {
@@ -130,9 +146,13 @@ static LogicalResult parallelize(linalg::LinalgOp named) {
     loop->erase();
   }
   for (OpOperand &output : named.getDpsInitsMutable())
-    if (loops->size() > parallel && llvm::count(named->getOperands(), output.get()) == 1 &&
-        llvm::none_of(output.get().getUsers(), [&](Operation *user) { return named->isProperAncestor(user); }))
-      keepInRegister(b, (*loops)[parallel], output.get(), named.getMatchingIndexingMap(&output), indices);
+    if (loops->size() > parallel &&
+        llvm::count(named->getOperands(), output.get()) == 1 &&
+        llvm::none_of(output.get().getUsers(), [&](Operation *user) {
+          return named->isProperAncestor(user);
+        }))
+      keepInRegister(b, (*loops)[parallel], output.get(),
+                     named.getMatchingIndexingMap(&output), indices);
   named->erase();
   return success();
 }
@@ -152,7 +172,8 @@ static LogicalResult launchOnDevice(Operation *op) {
     op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
   }
   auto linalg = dyn_cast<linalg::LinalgOp>(op);
-  return linalg && linalg.hasPureBufferSemantics() ? parallelize(linalg) : success();
+  return linalg && linalg.hasPureBufferSemantics() ? parallelize(linalg)
+                                                   : success();
 }
 
 namespace {
@@ -160,13 +181,18 @@ namespace {
 struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
   void outline(gpu::LaunchOp launch, SymbolTable &kernels) {
     // Constants are cheaper in the kernel than as parameters.
-    std::ignore = sinkOperationsIntoLaunchOp(launch, [](Operation *op) { return op->hasTrait<OpTrait::ConstantLike>(); });
+    std::ignore = sinkOperationsIntoLaunchOp(launch, [](Operation *op) {
+      return op->hasTrait<OpTrait::ConstantLike>();
+    });
     SmallVector<Value> operands;
-    gpu::GPUFuncOp kernel = outlineKernelFunc(launch, toIdentifier(getKernelStem(launch)) + "_parallel", operands);
+    gpu::GPUFuncOp kernel = outlineKernelFunc(
+        launch, toIdentifier(getKernelStem(launch)) + "_parallel", operands);
     kernels.insert(kernel);
     OpBuilder b(launch);
-    gpu::LaunchFuncOp::create(b, launch.getLoc(), kernel, launch.getGridSizeOperandValues(),
-                              launch.getBlockSizeOperandValues(), /*dynamicSharedMemorySize=*/Value(), operands);
+    gpu::LaunchFuncOp::create(b, launch.getLoc(), kernel,
+                              launch.getGridSizeOperandValues(),
+                              launch.getBlockSizeOperandValues(),
+                              /*dynamicSharedMemorySize=*/Value(), operands);
     launch.erase();
   }
 
@@ -178,10 +204,12 @@ struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
       function.walk<WalkOrder::PreOrder>([&](Operation *op) {
         if (isa<gpu::LaunchOp>(op))
           foreign.insert(op);
-        if (isa<linalg::LinalgOp, memref::CopyOp, memref::StoreOp, memref::SubViewOp, memref::CastOp,
-                memref::ExpandShapeOp>(op))
+        if (isa<linalg::LinalgOp, memref::CopyOp, memref::StoreOp,
+                memref::SubViewOp, memref::CastOp, memref::ExpandShapeOp>(op))
           ops.push_back(op);
-        return isa<linalg::LinalgOp, gpu::LaunchOp, LaunchOp>(op) ? WalkResult::skip() : WalkResult::advance();
+        return isa<linalg::LinalgOp, gpu::LaunchOp, LaunchOp>(op)
+                   ? WalkResult::skip()
+                   : WalkResult::advance();
       });
     for (Operation *op : ops) {
       verifyAtRunTime(op);
@@ -198,9 +226,11 @@ struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
     if (launches.empty())
       return;
     OpBuilder b(&getContext());
-    auto kernels = gpu::GPUModuleOp::create(b, module.getLoc(), "heddle_parallel");
+    auto kernels =
+        gpu::GPUModuleOp::create(b, module.getLoc(), "heddle_parallel");
     SymbolTable(module).insert(kernels);
-    module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(), b.getUnitAttr());
+    module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                    b.getUnitAttr());
     SymbolTable symbols(kernels);
     for (gpu::LaunchOp launch : launches)
       outline(launch, symbols);

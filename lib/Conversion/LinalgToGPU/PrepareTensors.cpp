@@ -23,7 +23,8 @@ using namespace heddle;
 using namespace mlir;
 
 /// A shape tensor would be in device memory, where the host cannot read it.
-static LogicalResult expandReshape(tensor::ReshapeOp op, PatternRewriter &rewriter) {
+static LogicalResult expandReshape(tensor::ReshapeOp op,
+                                   PatternRewriter &rewriter) {
   auto from = dyn_cast<RankedTensorType>(op.getSource().getType());
   auto to = dyn_cast<RankedTensorType>(op.getType());
   if (!from || !to || from.getRank() == 0 || to.getRank() == 0)
@@ -35,25 +36,35 @@ static LogicalResult expandReshape(tensor::ReshapeOp op, PatternRewriter &rewrit
       sizes.push_back(b.getIndexAttr(to.getDimSize(dim)));
       continue;
     }
-    Value size = b.createOrFold<tensor::ExtractOp>(op.getShape(), ValueRange{arith::ConstantIndexOp::create(b, dim)});
-    sizes.push_back(size.getType().isIndex() ? size : b.createOrFold<arith::IndexCastOp>(b.getIndexType(), size));
+    Value size = b.createOrFold<tensor::ExtractOp>(
+        op.getShape(), ValueRange{arith::ConstantIndexOp::create(b, dim)});
+    sizes.push_back(
+        size.getType().isIndex()
+            ? size
+            : b.createOrFold<arith::IndexCastOp>(b.getIndexType(), size));
   }
   auto getAll = [](int64_t rank) {
-    return SmallVector<ReassociationIndices>{llvm::to_vector<2>(llvm::seq(rank))};
+    return SmallVector<ReassociationIndices>{
+        llvm::to_vector<2>(llvm::seq(rank))};
   };
   Value flat = op.getSource();
   if (from.getRank() > 1)
     flat = tensor::CollapseShapeOp::create(b, flat, getAll(from.getRank()));
-  flat = b.createOrFold<tensor::CastOp>(
-      to.clone(to.hasStaticShape() ? to.getNumElements() : ShapedType::kDynamic), flat);
+  flat = b.createOrFold<tensor::CastOp>(to.clone(to.hasStaticShape()
+                                                     ? to.getNumElements()
+                                                     : ShapedType::kDynamic),
+                                        flat);
   if (to.getRank() > 1)
-    flat = tensor::ExpandShapeOp::create(b, to, flat, getAll(to.getRank()), sizes);
+    flat =
+        tensor::ExpandShapeOp::create(b, to, flat, getAll(to.getRank()), sizes);
   rewriter.replaceOp(op, flat);
   return success();
 }
 
-static LogicalResult decomposeSoftmax(linalg::SoftmaxOp op, PatternRewriter &rewriter) {
-  if (op->getNumResults() == 0 || !isa<FloatType>(op.getInputOperandType().getElementType()))
+static LogicalResult decomposeSoftmax(linalg::SoftmaxOp op,
+                                      PatternRewriter &rewriter) {
+  if (op->getNumResults() == 0 ||
+      !isa<FloatType>(op.getInputOperandType().getElementType()))
     return failure();
   FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
   if (succeeded(results))
@@ -62,14 +73,17 @@ static LogicalResult decomposeSoftmax(linalg::SoftmaxOp op, PatternRewriter &rew
 }
 
 /// A splat would otherwise be stored in the library element by element.
-static LogicalResult fillSplat(arith::ConstantOp op, PatternRewriter &rewriter) {
+static LogicalResult fillSplat(arith::ConstantOp op,
+                               PatternRewriter &rewriter) {
   auto type = dyn_cast<RankedTensorType>(op.getType());
   auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
   constexpr int64_t small = 1 << 12;
-  if (!type || !splat || type.getNumElements() <= small || !type.getElementType().isSignlessIntOrFloat())
+  if (!type || !splat || type.getNumElements() <= small ||
+      !type.getElementType().isSignlessIntOrFloat())
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  Value element = arith::ConstantOp::create(b, cast<TypedAttr>(splat.getSplatValue<Attribute>()));
+  Value element = arith::ConstantOp::create(
+      b, cast<TypedAttr>(splat.getSplatValue<Attribute>()));
   Value empty = tensor::EmptyOp::create(b, type, ValueRange());
   rewriter.replaceOp(op, linalg::FillOp::create(b, element, empty));
   return success();
@@ -80,8 +94,11 @@ static bool comesFromTensor(Value scalar, int depth = 8) {
   if (!op || isa<ShapedType>(scalar.getType()) || depth == 0)
     return false;
   return isa<tensor::ExtractOp>(op) ||
-         (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
-          llvm::any_of(op->getOperands(), [&](Value operand) { return comesFromTensor(operand, depth - 1); }));
+         (isa_and_present<arith::ArithDialect, math::MathDialect>(
+              op->getDialect()) &&
+          llvm::any_of(op->getOperands(), [&](Value operand) {
+            return comesFromTensor(operand, depth - 1);
+          }));
 }
 
 /// Has the kernel read the tensor elements that its op takes as scalars.
@@ -90,30 +107,37 @@ static void sinkReads(RewriterBase &rewriter, linalg::LinalgOp op) {
   SetVector<Value> scalars;
   getUsedValuesDefinedAbove(body, scalars);
   scalars.insert_range(op.getDpsInputs());
-  if (llvm::none_of(scalars, [](Value scalar) { return comesFromTensor(scalar); }))
+  if (llvm::none_of(scalars,
+                    [](Value scalar) { return comesFromTensor(scalar); }))
     return;
   rewriter.setInsertionPoint(op);
   if (!isa<linalg::GenericOp>(*op)) {
-    if (FailureOr<linalg::GenericOp> generic = linalg::generalizeNamedOp(rewriter, op); succeeded(generic))
+    if (FailureOr<linalg::GenericOp> generic =
+            linalg::generalizeNamedOp(rewriter, op);
+        succeeded(generic))
       sinkReads(rewriter, *generic);
     return;
   }
   for (OpOperand *input : op.getDpsInputOperands())
     if (Value scalar = input->get(); comesFromTensor(scalar)) {
       op.getMatchingBlockArgument(input).replaceAllUsesWith(scalar);
-      input->set(arith::ConstantOp::create(rewriter, op.getLoc(), rewriter.getZeroAttr(scalar.getType())));
+      input->set(arith::ConstantOp::create(
+          rewriter, op.getLoc(), rewriter.getZeroAttr(scalar.getType())));
     }
   for (size_t next = 0; next < scalars.size(); ++next)
     if (Value scalar = scalars[next]; comesFromTensor(scalar))
       scalars.insert_range(scalar.getDefiningOp()->getOperands());
   for (bool moved = true; std::exchange(moved, false);)
     for (Value scalar : scalars)
-      if (comesFromTensor(scalar) && llvm::any_of(scalar.getUsers(), [&](Operation *user) {
+      if (comesFromTensor(scalar) &&
+          llvm::any_of(scalar.getUsers(), [&](Operation *user) {
             return op->isProperAncestor(user);
           })) {
         rewriter.setInsertionPointToStart(&body.front());
         Operation *copy = rewriter.clone(*scalar.getDefiningOp());
-        replaceAllUsesInRegionWith(scalar, copy->getResult(cast<OpResult>(scalar).getResultNumber()), body);
+        replaceAllUsesInRegionWith(
+            scalar, copy->getResult(cast<OpResult>(scalar).getResultNumber()),
+            body);
         moved = true;
       }
 }
@@ -127,52 +151,67 @@ static void rewriteOnly(Operation *root, RewritePatternSet patterns) {
       ops.push_back(op);
   });
   // Patterns that have not settled still leave sound IR.
-  std::ignore = applyOpPatternsGreedily(
-      ops, std::move(patterns), GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
+  std::ignore =
+      applyOpPatternsGreedily(ops, std::move(patterns),
+                              GreedyRewriteConfig().setStrictness(
+                                  GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
 namespace {
 
-struct DecomposeTensors : heddle::impl::DecomposeTensorsPassBase<DecomposeTensors> {
+struct DecomposeTensors
+    : heddle::impl::DecomposeTensorsPassBase<DecomposeTensors> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(expandReshape);
     patterns.add(decomposeSoftmax);
-    patterns.add(+[](linalg::PackOp op, PatternRewriter &rewriter) -> LogicalResult {
-      return linalg::lowerPack(rewriter, op);
-    });
-    patterns.add(+[](linalg::UnPackOp op, PatternRewriter &rewriter) -> LogicalResult {
-      return linalg::lowerUnPack(rewriter, op);
-    });
-    tensor::FromElementsOp::getCanonicalizationPatterns(patterns, &getContext());
-    rewriteOnly<tensor::ReshapeOp, linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp>(
-        getOperation(), std::move(patterns));
+    patterns.add(
+        +[](linalg::PackOp op, PatternRewriter &rewriter) -> LogicalResult {
+          return linalg::lowerPack(rewriter, op);
+        });
+    patterns.add(
+        +[](linalg::UnPackOp op, PatternRewriter &rewriter) -> LogicalResult {
+          return linalg::lowerUnPack(rewriter, op);
+        });
+    tensor::FromElementsOp::getCanonicalizationPatterns(patterns,
+                                                        &getContext());
+    rewriteOnly<tensor::ReshapeOp, linalg::SoftmaxOp, linalg::PackOp,
+                linalg::UnPackOp>(getOperation(), std::move(patterns));
   }
 };
 
 struct FuseLeftovers : heddle::impl::FuseLeftoversPassBase<FuseLeftovers> {
   void runOnOperation() override {
     // Fusion delays reads, and so needs tensors whose memory nobody writes.
-    bool isPure = !getOperation()->walk([](bufferization::ToTensorOp boundary) {
-      return boundary.getBuffer().getDefiningOp<gpu::AllocOp>() ? WalkResult::advance() : WalkResult::interrupt();
-    }).wasInterrupted();
+    bool isPure =
+        !getOperation()
+             ->walk([](bufferization::ToTensorOp boundary) {
+               return boundary.getBuffer().getDefiningOp<gpu::AllocOp>()
+                          ? WalkResult::advance()
+                          : WalkResult::interrupt();
+             })
+             .wasInterrupted();
     RewritePatternSet patterns(&getContext());
-    linalg::populateElementwiseOpsFusionPatterns(patterns, [&](OpOperand *fused) {
-      // A body of many ops and arrays would be slow to compile, and spill.
-      constexpr unsigned maxOperands = 16;
-      Operation *producer = fused->get().getDefiningOp();
-      return isPure && producer && producer->hasOneUse() &&
-             producer->getBlock() == fused->getOwner()->getBlock() &&
-             producer->getNumOperands() + fused->getOwner()->getNumOperands() <= maxOperands;
-    });
+    linalg::populateElementwiseOpsFusionPatterns(
+        patterns, [&](OpOperand *fused) {
+          // A body of many ops and arrays would be slow to compile, and spill.
+          constexpr unsigned maxOperands = 16;
+          Operation *producer = fused->get().getDefiningOp();
+          return isPure && producer && producer->hasOneUse() &&
+                 producer->getBlock() == fused->getOwner()->getBlock() &&
+                 producer->getNumOperands() +
+                         fused->getOwner()->getNumOperands() <=
+                     maxOperands;
+        });
     rewriteOnly<linalg::GenericOp>(getOperation(), std::move(patterns));
 
     IRRewriter rewriter(&getContext());
     getOperation()->walk([&](linalg::LinalgOp op) { sinkReads(rewriter, op); });
-    getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-      if (isOpTriviallyDead(op))
-        op->erase();
-    });
+    getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>(
+        [](Operation *op) {
+          if (isOpTriviallyDead(op))
+            op->erase();
+        });
     RewritePatternSet fills(&getContext());
     fills.add(fillSplat);
     rewriteOnly<arith::ConstantOp>(getOperation(), std::move(fills));

@@ -8,9 +8,12 @@ using namespace mlir;
 /// Merges dimensions for as long as two are contiguous in all `arrays`.
 static void merge(Dimensions &dims, ArrayRef<Index> arrays) {
   auto follows = [&](const Dimension &outer, const Dimension &inner) {
-    return &outer != &inner && double(outer.size.factor) * double(inner.size.factor) <= kMaxGemmSize &&
+    return &outer != &inner &&
+           double(outer.size.factor) * double(inner.size.factor) <=
+               kMaxGemmSize &&
            llvm::all_of(arrays, [&](const Index &address) {
-             return getStep(address, outer.axis) == getStep(address, inner.axis) * inner.size;
+             return getStep(address, outer.axis) ==
+                    getStep(address, inner.axis) * inner.size;
            });
   };
   for (Dimension &outer : dims)
@@ -34,7 +37,8 @@ static Dimension takeBest(Dimensions &dims, ArrayRef<Index> arrays) {
     return std::pair(arrays.end() - contiguous,
                      dim.size.isStatic() ? dim.size.factor : kUsualSize);
   };
-  auto *best = llvm::max_element(dims, [&](auto &x, auto &y) { return score(x) < score(y); });
+  auto *best = llvm::max_element(
+      dims, [&](auto &x, auto &y) { return score(x) < score(y); });
   Dimension taken = *best;
   dims.erase(best);
   return taken;
@@ -46,13 +50,17 @@ Arrangement::Arrangement(const Fusion &fusion, ArrayRef<Index> arrays) {
   std::array<Index, 2> addresses;
   const std::array<Factor, 2> &factors = fusion.products.front();
   for (size_t side : {0, 1})
-    for (Value argument : llvm::reverse(Fusion::getSlice(factors[side].element).sources))
-      if (const Source &source = fusion.sources.at(argument); source.kind == Source::Kind::Array)
+    for (Value argument :
+         llvm::reverse(Fusion::getSlice(factors[side].element).sources))
+      if (const Source &source = fusion.sources.at(argument);
+          source.kind == Source::Kind::Array)
         addresses[side] = space.simplify(source.address);
   for (Axis axis : space.getAxes()) {
     bool inFirst = fusion.dependsOn(factors[0].element, axis);
     bool inSecond = fusion.dependsOn(factors[1].element, axis);
-    Dimensions &kind = space.isReduction(axis) ? outerK : inFirst == inSecond ? batch : own[inSecond];
+    Dimensions &kind = space.isReduction(axis) ? outerK
+                       : inFirst == inSecond   ? batch
+                                               : own[inSecond];
     kind.push_back({space.getSize(axis), axis});
   }
   for (Dimensions *dims : {&batch, &outerK, &own[0], &own[1]})
@@ -69,7 +77,8 @@ Arrangement::Arrangement(const Fusion &fusion, ArrayRef<Index> arrays) {
   if (fusion.products.size() > 1)
     lhsSide = fusion.shared;
   else
-    lhsSide = getStep(result, m.axis) == 1 && n.axis != kOrigin && getStep(result, n.axis) != 1;
+    lhsSide = getStep(result, m.axis) == 1 && n.axis != kOrigin &&
+              getStep(result, n.axis) != 1;
   if (lhsSide == 1)
     std::swap(m, n);
 }

@@ -28,9 +28,12 @@ Fusion::Slice Fusion::getSlice(ValueRange elements) {
     else if (ops.insert(op))
       seen.insert_range(op->getOperands());
   }
-  llvm::sort(arguments, [](BlockArgument x, BlockArgument y) { return x.getArgNumber() < y.getArgNumber(); });
+  llvm::sort(arguments, [](BlockArgument x, BlockArgument y) {
+    return x.getArgNumber() < y.getArgNumber();
+  });
   Slice slice{{arguments.begin(), arguments.end()}, {ops.begin(), ops.end()}};
-  llvm::sort(slice.ops, [](Operation *x, Operation *y) { return x->isBeforeInBlock(y); });
+  llvm::sort(slice.ops,
+             [](Operation *x, Operation *y) { return x->isBeforeInBlock(y); });
   return slice;
 }
 
@@ -43,7 +46,8 @@ bool Fusion::dependsOn(Value element, Axis axis) const {
 const Definition *Fusion::findDefinition(Value array, Operation *reader) const {
   for (const Definition &definition : llvm::reverse(definitions))
     if (definition.array == array &&
-        (isa<TensorType>(array.getType()) || definition.writer == findWriter(array, reader)))
+        (isa<TensorType>(array.getType()) ||
+         definition.writer == findWriter(array, reader)))
       return &definition;
   return nullptr;
 }
@@ -52,9 +56,11 @@ SmallVector<Definition> Fusion::getOutputs() const {
   SmallVector<Definition> outputs;
   for (const Definition &definition : definitions)
     if (isa<TensorType>(definition.array.getType())
-            ? llvm::any_of(definition.array.getUsers(), [&](Operation *user) {
-                return !members.contains(user) && !isSizeQuery(user);
-              })
+            ? llvm::any_of(definition.array.getUsers(),
+                           [&](Operation *user) {
+                             return !members.contains(user) &&
+                                    !isSizeQuery(user);
+                           })
             : isReadLater(definition.array, definition.writer))
       outputs.push_back(definition);
   if (outputs.empty())
@@ -62,15 +68,18 @@ SmallVector<Definition> Fusion::getOutputs() const {
   return outputs;
 }
 
-LogicalResult Fusion::define(const Loops &loops, size_t output, ArrayRef<Axes> axes, Value element) {
+LogicalResult Fusion::define(const Loops &loops, size_t output,
+                             ArrayRef<Axes> axes, Value element) {
   Value array = loops.outputs[output];
   Definition definition{array, loops.op, element, {}};
   Axes covered;
-  for (auto [dim, result] : llvm::enumerate(loops.getOutputMaps()[output].getResults())) {
+  for (auto [dim, result] :
+       llvm::enumerate(loops.getOutputMaps()[output].getResults())) {
     auto loop = dyn_cast<AffineDimExpr>(result);
     if (!loop && space.getSize(array, int64_t(dim)) != 1)
       return failure();
-    covered.append(definition.dims.emplace_back(loop ? axes[loop.getPosition()] : Axes()));
+    covered.append(
+        definition.dims.emplace_back(loop ? axes[loop.getPosition()] : Axes()));
   }
   covered = space.simplify(covered);
   auto memref = dyn_cast<MemRefType>(array.getType());
@@ -83,7 +92,8 @@ LogicalResult Fusion::define(const Loops &loops, size_t output, ArrayRef<Axes> a
   return success();
 }
 
-std::optional<SmallVector<Axes>> Fusion::getViewDims(Operation *view, Operation *reader) {
+std::optional<SmallVector<Axes>> Fusion::getViewDims(Operation *view,
+                                                     Operation *reader) {
   using Result = std::optional<SmallVector<Axes>>;
   Result from = getDims(view->getOperand(0), reader);
   if (!from)
@@ -93,25 +103,29 @@ std::optional<SmallVector<Axes>> Fusion::getViewDims(Operation *view, Operation 
   bool works =
       TypeSwitch<Operation *, bool>(view)
           .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) {
-            for (auto [run, group] : llvm::zip(*from, expand.getReassociationIndices())) {
-              Result parts = space.regroup(run, llvm::map_to_vector(group, [&](int64_t dim) {
-                                             return space.getSize(result, dim);
-                                           }));
+            for (auto [run, group] :
+                 llvm::zip(*from, expand.getReassociationIndices())) {
+              Result parts = space.regroup(
+                  run, llvm::map_to_vector(group, [&](int64_t dim) {
+                    return space.getSize(result, dim);
+                  }));
               if (!parts)
                 return false;
               llvm::copy(*parts, &dims[group.front()]);
             }
             return true;
           })
-          .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>([&](auto collapse) {
-            for (auto [run, group] : llvm::zip(dims, collapse.getReassociationIndices()))
-              for (int64_t dim : group)
-                run.append((*from)[dim]);
-            return true;
-          })
+          .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>(
+              [&](auto collapse) {
+                for (auto [run, group] :
+                     llvm::zip(dims, collapse.getReassociationIndices()))
+                  for (int64_t dim : group)
+                    run.append((*from)[dim]);
+                return true;
+              })
           .Case([&](memref::TransposeOp transpose) {
             for (auto [dim, run] : llvm::enumerate(dims))
- run = (*from)[transpose.getPermutation().getDimPosition(dim)];
+              run = (*from)[transpose.getPermutation().getDimPosition(dim)];
             return true;
           })
           .Default([&](Operation *) {
@@ -119,18 +133,21 @@ std::optional<SmallVector<Axes>> Fusion::getViewDims(Operation *view, Operation 
             return true;
           });
   for (auto [dim, run] : llvm::enumerate(dims))
-    works = works && succeeded(space.unify(space.getSize(result, int64_t(dim)), space.getSize(run)));
+    works = works && succeeded(space.unify(space.getSize(result, int64_t(dim)),
+                                           space.getSize(run)));
   return works ? Result(dims) : std::nullopt;
 }
 
 /// The axes of each dimension, if `array` is a definition or a view of one.
-std::optional<SmallVector<Axes>> Fusion::getDims(Value array, Operation *reader) {
+std::optional<SmallVector<Axes>> Fusion::getDims(Value array,
+                                                 Operation *reader) {
   if (!isa<ShapedType>(array.getType()))
     return std::nullopt;
   if (const Definition *definition = findDefinition(array, reader))
     return definition->dims;
   Operation *view = array.getDefiningOp();
-  if (view && isa<MemRefType>(array.getType()) && isReshape(view) && --budget > 0)
+  if (view && isa<MemRefType>(array.getType()) && isReshape(view) &&
+      --budget > 0)
     return getViewDims(view, reader);
   return std::nullopt;
 }
@@ -140,9 +157,12 @@ LogicalResult Fusion::addConsumer(Operation *op) {
   position = op;
   if (isReshape(op)) {
     std::optional<SmallVector<Axes>> dims = getViewDims(op, op);
-    if (!dims || cast<RankedTensorType>(op->getResult(0).getType()).getEncoding())
+    if (!dims ||
+        cast<RankedTensorType>(op->getResult(0).getType()).getEncoding())
       return failure();
-    definitions.push_back({op->getResult(0), op, findDefinition(op->getOperand(0), op)->element, *dims});
+    definitions.push_back({op->getResult(0), op,
+                           findDefinition(op->getOperand(0), op)->element,
+                           *dims});
     return success();
   }
 
@@ -155,7 +175,8 @@ LogicalResult Fusion::addConsumer(Operation *op) {
     llvm::append_range(operands, loops->linalg.getDpsInits());
   std::optional<SmallVector<Axes>> axes;
   for (auto [operand, map] : llvm::zip(operands, loops->maps))
-    if (std::optional<SmallVector<Axes>> dims = axes ? std::nullopt : getDims(operand, op)) {
+    if (std::optional<SmallVector<Axes>> dims =
+            axes ? std::nullopt : getDims(operand, op)) {
       axes.emplace(map.getNumDims());
       for (auto [result, run] : llvm::zip_equal(map.getResults(), *dims))
         if (auto loop = dyn_cast<AffineDimExpr>(result))
@@ -163,20 +184,24 @@ LogicalResult Fusion::addConsumer(Operation *op) {
       // A loop that this operand lacks would broadcast it.
       for (auto [array, other] : llvm::zip(operands, loops->maps))
         for (auto [dim, result] : llvm::enumerate(other.getResults()))
-          if (isa<AffineDimExpr>(result) && !map.isFunctionOfDim(other.getDimPosition(dim)) &&
+          if (isa<AffineDimExpr>(result) &&
+              !map.isFunctionOfDim(other.getDimPosition(dim)) &&
               space.getSize(array, int64_t(dim)) != 1)
             return failure();
     }
-  if (!axes || failed(unifySizes(*loops, llvm::map_to_vector(*axes, [&](const Axes &run) {
-                 return space.getSize(run);
-               }))))
+  if (!axes || failed(unifySizes(
+                   *loops, llvm::map_to_vector(*axes, [&](const Axes &run) {
+                     return space.getSize(run);
+                   }))))
     return failure();
 
-  Indices at = llvm::map_to_vector<4>(*axes, [&](const Axes &run) { return space.getIndex(run); });
+  Indices at = llvm::map_to_vector<4>(
+      *axes, [&](const Axes &run) { return space.getIndex(run); });
   IRMapping known;
   SmallVector<Value> elements;
   for (size_t output = 0; output < loops->outputs.size(); ++output)
-    elements.push_back(evaluateOutput(*loops, output, at, Reach::Arithmetic, known));
+    elements.push_back(
+        evaluateOutput(*loops, output, at, Reach::Arithmetic, known));
   for (auto [output, element] : llvm::enumerate(elements))
     if (failed(define(*loops, output, *axes, element)))
       return failure();
@@ -189,46 +214,57 @@ llvm::Error Fusion::start() {
   for (auto [index, type] : llvm::enumerate(contraction->getOperandTypes()))
     if (auto memref = dyn_cast<MemRefType>(type)) {
       bool isResult = index + 1 == contraction->getNumOperands();
-      if (llvm::Error error = isResult ? checkWritable(memref) : checkStrided(memref))
-        return makeError("operand {0} ({1}) {2}", index, type, toString(std::move(error)));
+      if (llvm::Error error =
+              isResult ? checkWritable(memref) : checkStrided(memref))
+        return makeError("operand {0} ({1}) {2}", index, type,
+                         toString(std::move(error)));
     }
   std::optional<Loops> loops = Loops::get(contraction);
   if (!loops)
-    return makeError("it has a type, an indexing map or an op that a GEMM kernel lacks");
+    return makeError(
+        "it has a type, an indexing map or an op that a GEMM kernel lacks");
 
   loopAxes.resize(loops->reductions.size());
   SmallVector<Value> arrays = loops->getArrays();
   for (auto [array, map] : llvm::zip_equal(arrays, loops->maps))
     for (auto [dim, result] : llvm::enumerate(map.getResults()))
-      if (auto loop = dyn_cast<AffineDimExpr>(result); loop && loopAxes[loop.getPosition()].empty())
-        loopAxes[loop.getPosition()] = {space.addAxis(space.getSize(array, int64_t(dim)),
-                                                      loops->reductions[loop.getPosition()])};
+      if (auto loop = dyn_cast<AffineDimExpr>(result);
+          loop && loopAxes[loop.getPosition()].empty())
+        loopAxes[loop.getPosition()] = {
+            space.addAxis(space.getSize(array, int64_t(dim)),
+                          loops->reductions[loop.getPosition()])};
   if (llvm::Error error = addProduct(*loops, SmallVector<Axes>(loopAxes)))
     return error;
   for (Axis axis : space.getAxes())
     if (space.getSize(axis).factor > kMaxGemmSize)
-      return makeError("it has a dimension of {0}, which does not fit 32-bit coordinates",
-                       space.getSize(axis).factor);
-  return isSound() ? llvm::Error::success() : makeError("its operands may overlap");
+      return makeError(
+          "it has a dimension of {0}, which does not fit 32-bit coordinates",
+          space.getSize(axis).factor);
+  return isSound() ? llvm::Error::success()
+                   : makeError("its operands may overlap");
 }
 
 void Fusion::grow(ArrayRef<Operation *> excluded) {
   for (Operation *op = contraction->getNextNode(); op; op = op->getNextNode()) {
-    if (isa<memref::DeallocOp, gpu::DeallocOp>(op) && op->getNumResults() == 0) {
+    if (isa<memref::DeallocOp, gpu::DeallocOp>(op) &&
+        op->getNumResults() == 0) {
       frees.push_back(op);
       continue;
     }
     bool isConsumer = dependsOnUs(op);
-    bool mayBeSibling = !sibling && looksLikeContraction(op) && !llvm::is_contained(excluded, op) &&
-                        op->getAttr(HeddleDialect::kScheduleAttrName) ==
-                            contraction->getAttr(HeddleDialect::kScheduleAttrName);
+    bool mayBeSibling =
+        !sibling && looksLikeContraction(op) &&
+        !llvm::is_contained(excluded, op) &&
+        op->getAttr(HeddleDialect::kScheduleAttrName) ==
+            contraction->getAttr(HeddleDialect::kScheduleAttrName);
     if (!isConsumer && !mayBeSibling)
       continue;
     Fusion trial = *this;
     std::optional<Loops> loops = Loops::get(op);
     // The next GEMM reads a narrow factor faster than a widened one.
-    bool taken = isConsumer ? !onlyFeedsFactor(op) && succeeded(trial.addConsumer(op))
-                            : loops && succeeded(trial.addSibling(*loops));
+    bool taken = isConsumer
+                     ? !onlyFeedsFactor(op) && succeeded(trial.addConsumer(op))
+                     : loops && succeeded(trial.addSibling(*loops));
     if (taken && trial.isSound())
       *this = std::move(trial);
     else if (isConsumer)
@@ -238,13 +274,15 @@ void Fusion::grow(ArrayRef<Operation *> excluded) {
 
 bool Fusion::productsMeet() const {
   return llvm::any_of(definitions, [&](const Definition &definition) {
-    return llvm::count_if(getSlice(definition.element).sources, [&](Value argument) {
-             return sources.at(argument).kind == Source::Kind::Sum;
-           }) > 1;
+    return llvm::count_if(
+               getSlice(definition.element).sources, [&](Value argument) {
+                 return sources.at(argument).kind == Source::Kind::Sum;
+               }) > 1;
   });
 }
 
-llvm::Expected<Fusion> Fusion::match(Operation *contraction, const MatchOptions &options, Block &code) {
+llvm::Expected<Fusion> Fusion::match(Operation *contraction,
+                                     const MatchOptions &options, Block &code) {
   Fusion base(options, code);
   base.contraction = contraction;
   if (Fusion eager = base; !llvm::errorToBool(eager.start())) {

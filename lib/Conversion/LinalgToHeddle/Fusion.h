@@ -74,7 +74,8 @@ public:
   /// The largest fusion around `contraction`, or why there is none. The scalar
   /// code goes into `code`.
   static llvm::Expected<Fusion> match(mlir::Operation *contraction,
-                                      const MatchOptions &options, mlir::Block &code);
+                                      const MatchOptions &options,
+                                      mlir::Block &code);
 
   /// The sources that `elements` are computed from, and the ops on the way.
   struct Slice {
@@ -106,7 +107,8 @@ public:
   llvm::SmallVector<mlir::Operation *> frees;
 
 private:
-  Fusion(const MatchOptions &options, mlir::Block &code) : options(&options), code(&code) {}
+  Fusion(const MatchOptions &options, mlir::Block &code)
+      : options(&options), code(&code) {}
 
   /// How far reading an array looks through the ops that made it.
   enum class Reach : uint8_t { Views, Widenings, Arithmetic };
@@ -122,20 +124,25 @@ private:
   mlir::Value traceScalar(mlir::Value scalar, const Read &read);
   mlir::Value trace(mlir::Value array, const Indices &at, Read read);
   mlir::Value traceView(mlir::Value array, const Indices &at, const Read &read);
-  mlir::Value traceProducer(const Loops &loops, mlir::Value array, const Indices &at, const Read &read);
-  std::optional<Indices> getSourceIndices(mlir::Operation *view, const Indices &at);
-  mlir::LogicalResult unifySizes(const Loops &loops, llvm::ArrayRef<Extent> sizes);
+  mlir::Value traceProducer(const Loops &loops, mlir::Value array,
+                            const Indices &at, const Read &read);
+  std::optional<Indices> getSourceIndices(mlir::Operation *view,
+                                          const Indices &at);
+  mlir::LogicalResult unifySizes(const Loops &loops,
+                                 llvm::ArrayRef<Extent> sizes);
   /// Copies the scalar code of `loops` for `value`, at the loop indices `at`.
-  mlir::Value evaluate(const Loops &loops, mlir::Value value, const Indices &at, Reach reach,
-                       mlir::IRMapping &known);
-  mlir::Value evaluateOutput(const Loops &loops, size_t output, const Indices &at, Reach reach,
+  mlir::Value evaluate(const Loops &loops, mlir::Value value, const Indices &at,
+                       Reach reach, mlir::IRMapping &known);
+  mlir::Value evaluateOutput(const Loops &loops, size_t output,
+                             const Indices &at, Reach reach,
                              mlir::IRMapping &known);
   mlir::ValueRange copy(mlir::Operation *op, mlir::ValueRange operands);
   IntBuilder getBuilder(mlir::Operation *origin) const;
 
   // Products.cpp: contractions.
   llvm::Error addProduct(const Loops &loops, llvm::ArrayRef<Axes> axes);
-  llvm::Error chooseTypes(IntBuilder &b, std::array<Factor, 2> &factors, mlir::Type sum);
+  llvm::Error chooseTypes(IntBuilder &b, std::array<Factor, 2> &factors,
+                          mlir::Type sum);
   mlir::Value takeZeroPoint(mlir::Value &element) const;
   mlir::LogicalResult addSibling(const Loops &loops);
 
@@ -143,17 +150,22 @@ private:
   llvm::Error start();
   void grow(llvm::ArrayRef<mlir::Operation *> excluded);
   mlir::LogicalResult addConsumer(mlir::Operation *op);
-  mlir::LogicalResult define(const Loops &loops, size_t output, llvm::ArrayRef<Axes> axes,
-                             mlir::Value element);
-  const Definition *findDefinition(mlir::Value array, mlir::Operation *reader) const;
-  std::optional<llvm::SmallVector<Axes>> getDims(mlir::Value array, mlir::Operation *reader);
-  std::optional<llvm::SmallVector<Axes>> getViewDims(mlir::Operation *view, mlir::Operation *reader);
+  mlir::LogicalResult define(const Loops &loops, size_t output,
+                             llvm::ArrayRef<Axes> axes, mlir::Value element);
+  const Definition *findDefinition(mlir::Value array,
+                                   mlir::Operation *reader) const;
+  std::optional<llvm::SmallVector<Axes>> getDims(mlir::Value array,
+                                                 mlir::Operation *reader);
+  std::optional<llvm::SmallVector<Axes>> getViewDims(mlir::Operation *view,
+                                                     mlir::Operation *reader);
   bool productsMeet() const;
 
   // Hazards.cpp: what memrefs allow.
-  static mlir::Operation *findWriter(mlir::Value buffer, mlir::Operation *reader);
+  static mlir::Operation *findWriter(mlir::Value buffer,
+                                     mlir::Operation *reader);
   bool isReadLater(mlir::Value buffer, mlir::Operation *after) const;
-  bool canAbsorb(mlir::Operation *writer, mlir::Value buffer, mlir::Operation *reader) const;
+  bool canAbsorb(mlir::Operation *writer, mlir::Value buffer,
+                 mlir::Operation *reader) const;
   bool dependsOnUs(mlir::Operation *op) const;
   bool isSound();
 

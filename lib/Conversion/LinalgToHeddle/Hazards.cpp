@@ -24,7 +24,8 @@ static bool overwrites(Operation *op, Value buffer) {
   std::optional<Loops> loops = Loops::get(op);
   if (!loops)
     return false;
-  for (auto [output, map] : llvm::zip_equal(loops->outputs, loops->getOutputMaps()))
+  for (auto [output, map] :
+       llvm::zip_equal(loops->outputs, loops->getOutputMaps()))
     if (output == buffer && map.isProjectedPermutation())
       return true;
   return false;
@@ -34,7 +35,8 @@ static bool mayRead(Operation *op, Value buffer) {
   auto effects = getEffectsRecursively(op);
   return !effects || llvm::any_of(*effects, [&](auto &effect) {
     return isa<MemoryEffects::Read>(effect.getEffect()) &&
-           (!effect.getValue() || getOverlap(effect.getValue(), buffer) != Overlap::No);
+           (!effect.getValue() ||
+            getOverlap(effect.getValue(), buffer) != Overlap::No);
   });
 }
 
@@ -45,8 +47,9 @@ static bool isPrivate(Value root) {
     Operation *user = users.pop_back_val();
     if (getViewSource(user))
       llvm::append_range(users, user->getUsers());
-    else if (!isSizeQuery(user) && (isMemoryEffectFree(user) || user->getNumResults() > 0 ||
-                                    !isa<MemoryEffectOpInterface>(user)))
+    else if (!isSizeQuery(user) &&
+             (isMemoryEffectFree(user) || user->getNumResults() > 0 ||
+              !isa<MemoryEffectOpInterface>(user)))
       return false;
   }
   return isAllocation(root);
@@ -64,20 +67,25 @@ bool Fusion::isReadLater(Value buffer, Operation *after) const {
   return root.getParentBlock() != after->getBlock() || !isPrivate(root);
 }
 
-bool Fusion::canAbsorb(Operation *writer, Value buffer, Operation *reader) const {
-  for (Operation *op = writer->getNextNode(); op != reader; op = op->getNextNode())
+bool Fusion::canAbsorb(Operation *writer, Value buffer,
+                       Operation *reader) const {
+  for (Operation *op = writer->getNextNode(); op != reader;
+       op = op->getNextNode())
     if (mayTouch(op, buffer))
       return false;
-  return absorbs && (overwrites(reader, buffer) || !isReadLater(buffer, reader));
+  return absorbs &&
+         (overwrites(reader, buffer) || !isReadLater(buffer, reader));
 }
 
 bool Fusion::dependsOnUs(Operation *op) const {
   for (const Definition &definition : definitions) {
     Value array = definition.array;
     if (isa<TensorType>(array.getType())
-            ? !isSizeQuery(op) && llvm::any_of(array.getUsers(), [&](Operation *user) {
-                return !isSizeQuery(user) && op->isAncestor(user);
-              })
+            ? !isSizeQuery(op) && llvm::any_of(array.getUsers(),
+                                               [&](Operation *user) {
+                                                 return !isSizeQuery(user) &&
+                                                        op->isAncestor(user);
+                                               })
             : mayTouch(op, array))
       return true;
   }
@@ -100,9 +108,12 @@ bool Fusion::isSound() {
     // The read moves down to the GEMM, and the members' writes are gone.
     if (members.contains(findWriter(source.touched, source.reader)))
       return false;
-    Operation *reader = position->getBlock()->findAncestorOpInBlock(*source.reader);
-    for (Operation *op = reader ? reader : position; op != position; op = op->getNextNode())
-      if (!members.contains(op) && !llvm::is_contained(frees, op) && mayWrite(op, source.touched))
+    Operation *reader =
+        position->getBlock()->findAncestorOpInBlock(*source.reader);
+    for (Operation *op = reader ? reader : position; op != position;
+         op = op->getNextNode())
+      if (!members.contains(op) && !llvm::is_contained(frees, op) &&
+          mayWrite(op, source.touched))
         return false;
 
     for (const Definition &output : outputs) {
@@ -110,19 +121,22 @@ bool Fusion::isSound() {
           getOverlap(output.array, source.touched) == Overlap::No)
         continue;
       Source target = locate(output);
-      bool inPlace = !ofFactors.contains(argument) && target.value == source.value &&
-                     space.simplify(target.address) == space.simplify(source.address);
+      bool inPlace =
+          !ofFactors.contains(argument) && target.value == source.value &&
+          space.simplify(target.address) == space.simplify(source.address);
       // The contraction's own operands are the caller's promise.
-      bool promised = source.reader == contraction &&
-                      llvm::is_contained(contraction->getOperands(), output.array) &&
-                      llvm::is_contained(contraction->getOperands(), source.touched);
+      bool promised =
+          source.reader == contraction &&
+          llvm::is_contained(contraction->getOperands(), output.array) &&
+          llvm::is_contained(contraction->getOperands(), source.touched);
       if (!inPlace && !promised)
         return false;
     }
   }
   for (auto [index, output] : llvm::enumerate(outputs))
     for (const Definition &other : ArrayRef(outputs).take_front(index))
-      if (isa<MemRefType>(output.array.getType()) && isa<MemRefType>(other.array.getType()) &&
+      if (isa<MemRefType>(output.array.getType()) &&
+          isa<MemRefType>(other.array.getType()) &&
           getOverlap(output.array, other.array) != Overlap::No)
         return false;
   return true;

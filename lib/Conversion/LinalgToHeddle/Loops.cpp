@@ -24,11 +24,13 @@ static bool isUsable(Type type) {
   if (!tensor && !memref)
     return isScalar(type);
   return isStorable(getElementTypeOrSelf(type)) &&
-         (tensor ? !tensor.getEncoding() : !llvm::errorToBool(checkStrided(memref)));
+         (tensor ? !tensor.getEncoding()
+                 : !llvm::errorToBool(checkStrided(memref)));
 }
 
 bool heddle::isArithmetic(Operation *op) {
-  return isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
+  return isa_and_present<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) &&
          llvm::all_of(op->getOperandTypes(), isUsable) &&
          llvm::all_of(op->getResultTypes(), isUsable);
 }
@@ -42,7 +44,8 @@ bool heddle::isWidening(Operation *op) {
 
 static bool isPlainMap(AffineMap map) {
   llvm::SmallDenseSet<AffineExpr> seen;
-  return map.getNumSymbols() == 0 && llvm::all_of(map.getResults(), [&](AffineExpr result) {
+  return map.getNumSymbols() == 0 &&
+         llvm::all_of(map.getResults(), [&](AffineExpr result) {
            if (auto constant = dyn_cast<AffineConstantExpr>(result))
              return constant.getValue() >= 0;
            return isa<AffineDimExpr>(result) && seen.insert(result).second;
@@ -60,12 +63,14 @@ std::optional<Loops> Loops::get(Operation *op) {
     return std::nullopt;
   if (linalg::LinalgOp linalg = loops.linalg) {
     loops.inputs = linalg.getDpsInputs();
-    loops.outputs = op->getNumResults() ? ValueRange(op->getResults()) : linalg.getDpsInits();
+    loops.outputs = op->getNumResults() ? ValueRange(op->getResults())
+                                        : linalg.getDpsInits();
     loops.maps = linalg.getIndexingMapsArray();
     for (utils::IteratorType type : linalg.getIteratorTypesArray())
       loops.reductions.push_back(type == utils::IteratorType::reduction);
     auto isAllowed = [](Operation &nested) {
-      return isArithmetic(&nested) && llvm::none_of(nested.getResultTypes(), llvm::IsaPred<ShapedType>);
+      return isArithmetic(&nested) &&
+             llvm::none_of(nested.getResultTypes(), llvm::IsaPred<ShapedType>);
     };
     if (!(linalg.hasPureTensorSemantics() || linalg.hasPureBufferSemantics()) ||
         loops.outputs.empty() || !llvm::all_of(loops.maps, isPlainMap) ||
@@ -88,7 +93,8 @@ std::optional<Loops> Loops::get(Operation *op) {
   int64_t rank = getRank(loops.outputs.front());
   loops.reductions.resize(rank);
   for (Value array : loops.getArrays())
-    loops.maps.push_back(AffineMap::getMinorIdentityMap(rank, getRank(array), op->getContext()));
+    loops.maps.push_back(
+        AffineMap::getMinorIdentityMap(rank, getRank(array), op->getContext()));
   return loops;
 }
 
@@ -123,8 +129,10 @@ bool heddle::looksLikeContraction(Operation *op) {
       bool owns = false;
       for (auto [loop, type] : llvm::enumerate(types)) {
         bool isReduction = type == utils::IteratorType::reduction;
-        shares |= isReduction && x.isFunctionOfDim(loop) && y.isFunctionOfDim(loop);
-        owns |= !isReduction && x.isFunctionOfDim(loop) && !y.isFunctionOfDim(loop);
+        shares |=
+            isReduction && x.isFunctionOfDim(loop) && y.isFunctionOfDim(loop);
+        owns |=
+            !isReduction && x.isFunctionOfDim(loop) && !y.isFunctionOfDim(loop);
       }
       if (shares && owns)
         return true;
@@ -135,7 +143,8 @@ bool heddle::looksLikeContraction(Operation *op) {
 /// What `op` makes of an array, if that is just a view or a widening of it.
 static Value getForwarded(Operation *op) {
   if (isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::CastOp,
-          tensor::ExtractSliceOp>(op) || getViewSource(op))
+          tensor::ExtractSliceOp>(op) ||
+      getViewSource(op))
     return op->getResult(0);
   std::optional<Loops> loops = Loops::get(op);
   return loops && loops->onlyForwards() ? loops->outputs.front() : Value();
@@ -148,7 +157,8 @@ bool heddle::onlyFeedsFactor(Operation *op) {
   for (size_t next = 0; next < arrays.size(); ++next)
     for (OpOperand &use : Value(arrays[next]).getUses()) {
       Operation *user = use.getOwner();
-      if (looksLikeContraction(user) && cast<linalg::LinalgOp>(user).isDpsInput(&use))
+      if (looksLikeContraction(user) &&
+          cast<linalg::LinalgOp>(user).isDpsInput(&use))
         return true;
       if (Value forwarded = getForwarded(user))
         arrays.insert(forwarded);

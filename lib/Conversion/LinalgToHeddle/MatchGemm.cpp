@@ -18,7 +18,8 @@ using namespace heddle;
 using namespace mlir;
 
 static bool overwritesFactor(linalg::LinalgOp op) {
-  return op.hasPureBufferSemantics() && llvm::any_of(op.getDpsInputs(), [&](Value factor) {
+  return op.hasPureBufferSemantics() &&
+         llvm::any_of(op.getDpsInputs(), [&](Value factor) {
            return isa<MemRefType>(factor.getType()) &&
                   getOverlap(factor, op.getDpsInits().front()) == Overlap::Yes;
          });
@@ -31,7 +32,8 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
 
   /// Whether `op` runs on the host, in a function of this very module.
   bool isHostCode(Operation *op) {
-    return !op->getParentOfType<gpu::LaunchOp>() && !op->getParentOfType<linalg::LinalgOp>() &&
+    return !op->getParentOfType<gpu::LaunchOp>() &&
+           !op->getParentOfType<linalg::LinalgOp>() &&
            SymbolTable::getNearestSymbolTable(op) == getOperation();
   }
 
@@ -47,8 +49,10 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
     if (!target)
       return signalPassFailure();
     MatchOptions options{*target, Arithmetic::Plain};
-    options.arithmetic = bitEnumSet(options.arithmetic, Arithmetic::Tf32, allowTf32);
-    options.arithmetic = bitEnumSet(options.arithmetic, Arithmetic::FastAccumulate, fp8FastAccumulate);
+    options.arithmetic =
+        bitEnumSet(options.arithmetic, Arithmetic::Tf32, allowTf32);
+    options.arithmetic = bitEnumSet(
+        options.arithmetic, Arithmetic::FastAccumulate, fp8FastAccumulate);
 
     SmallVector<Operation *> contractions;
     bool sound = true;
@@ -59,8 +63,9 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
         return decline(op, "it is inside a kernel or a nested module");
       if (!overwritesFactor(op))
         return contractions.push_back(op);
-      emitError(op.getLoc(), "the output overlaps a factor, which would be overwritten "
-                             "while it is still being read; write to another buffer");
+      emitError(op.getLoc(),
+                "the output overlaps a factor, which would be overwritten "
+                "while it is still being read; write to another buffer");
       sound = false;
     });
     if (!sound)
@@ -73,7 +78,8 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
         continue;
       // The scalar code needs a region around it, but no place in the module.
       OwningOpRef<ModuleOp> scratch = ModuleOp::create(op->getLoc());
-      llvm::Expected<Fusion> fusion = Fusion::match(op, options, *scratch->getBody());
+      llvm::Expected<Fusion> fusion =
+          Fusion::match(op, options, *scratch->getBody());
       if (!fusion) {
         decline(op, toString(fusion.takeError()));
         continue;

@@ -18,8 +18,10 @@ static MemRefType getBufferType(Value array) {
   return MemRefType::get(tensor.getShape(), tensor.getElementType());
 }
 
-static Value allocateOnDevice(IntBuilder &b, MemRefType type, ValueRange sizes) {
-  return gpu::AllocOp::create(b, type, /*asyncToken=*/Type(), ValueRange(), sizes, ValueRange())
+static Value allocateOnDevice(IntBuilder &b, MemRefType type,
+                              ValueRange sizes) {
+  return gpu::AllocOp::create(b, type, /*asyncToken=*/Type(), ValueRange(),
+                              sizes, ValueRange())
       .getMemref();
 }
 
@@ -29,7 +31,8 @@ Value Operands::getBuffer(const Source &source) {
     return array;
   Value &buffer = buffers[array];
   if (!buffer) {
-    buffer = bufferization::ToBufferOp::create(b, getBufferType(source.value), array, /*read_only=*/true);
+    buffer = bufferization::ToBufferOp::create(b, getBufferType(source.value),
+                                               array, /*read_only=*/true);
     // This op tells bufferization when the tensor is read. If CSE merged it
     // with an earlier one, a write in between would happen in place.
     buffer.getDefiningOp()->setAttr("read", b.getI64IntegerAttr(reads++));
@@ -64,16 +67,20 @@ Value Operands::findPlainView(const Source &source, const Dimensions &dims) {
     Index address{{kOrigin, space.getOffset(source.value)}};
     bool fits = true;
     for (auto [dim, own] : llvm::zip_equal(dims, order)) {
-      fits &= space.getSize(source.value, own) == dim.size && type.isDynamicDim(own) != dim.size.isStatic() &&
-              (dim.axis == kOrigin ||
-               getStep(source.address, dim.axis) == space.getStride(source.value, own));
+      fits &= space.getSize(source.value, own) == dim.size &&
+              type.isDynamicDim(own) != dim.size.isStatic() &&
+              (dim.axis == kOrigin || getStep(source.address, dim.axis) ==
+                                          space.getStride(source.value, own));
     }
     Index origin = source.address;
-    llvm::erase_if(origin, [](const Term &term) { return term.axis != kOrigin; });
+    llvm::erase_if(origin,
+                   [](const Term &term) { return term.axis != kOrigin; });
     if (fits && origin == space.simplify(address)) {
       Value buffer = getBuffer(source);
       AffineMap swap = AffineMap::getPermutationMap(order, b.getContext());
-      return transposed ? memref::TransposeOp::create(b, buffer, AffineMapAttr::get(swap)) : buffer;
+      return transposed ? memref::TransposeOp::create(b, buffer,
+                                                      AffineMapAttr::get(swap))
+                        : buffer;
     }
     std::swap(order.end()[-1], order.end()[-2]);
   }
@@ -98,17 +105,25 @@ Value Operands::get(const Source &given, const Dimensions &dims) {
   }
   // Only a dynamic offset can say that the start may not be aligned.
   OpFoldResult offset = getOffset(source.address);
-  auto toStatic = [](ArrayRef<OpFoldResult> numbers) { return decomposeMixedValues(numbers).first; };
-  auto layout = StridedLayoutAttr::get(b.getContext(), toStatic(offset).front(), toStatic(strides));
-  auto type = MemRefType::get(toStatic(sizes), getElementTypeOrSelf(buffer), layout,
-                              getBufferType(buffer).getMemorySpace());
-  Value view = memref::ReinterpretCastOp::create(b, type, buffer, offset, sizes, strides);
-  layout = StridedLayoutAttr::get(b.getContext(), ShapedType::kDynamic, layout.getStrides());
+  auto toStatic = [](ArrayRef<OpFoldResult> numbers) {
+    return decomposeMixedValues(numbers).first;
+  };
+  auto layout = StridedLayoutAttr::get(b.getContext(), toStatic(offset).front(),
+                                       toStatic(strides));
+  auto type = MemRefType::get(toStatic(sizes), getElementTypeOrSelf(buffer),
+                              layout, getBufferType(buffer).getMemorySpace());
+  Value view = memref::ReinterpretCastOp::create(b, type, buffer, offset, sizes,
+                                                 strides);
+  layout = StridedLayoutAttr::get(b.getContext(), ShapedType::kDynamic,
+                                  layout.getStrides());
   return aligned ? view
-                 : b.createOrFold<memref::CastOp>(MemRefType(MemRefType::Builder(type).setLayout(layout)), view);
+                 : b.createOrFold<memref::CastOp>(
+                       MemRefType(MemRefType::Builder(type).setLayout(layout)),
+                       view);
 }
 
-Operands::Fit Operands::judge(const Source &source, const Dimensions &dims, size_t inner) {
+Operands::Fit Operands::judge(const Source &source, const Dimensions &dims,
+                              size_t inner) {
   Fit fit{Fit::Always, inner};
   auto worsen = [&](Fit::Rank rank) { fit.rank = std::max(fit.rank, rank); };
   if (llvm::any_of(dims, [](const Dimension &dim) { return dim.size == 0; }))
@@ -123,11 +138,14 @@ Operands::Fit Operands::judge(const Source &source, const Dimensions &dims, size
       // Of several unknown strides, the last is the likeliest to be 1.
       int64_t own = space.getStrideDimension(step);
       if (own >= 0)
-        worsen(own + 1 == getBufferType(source.value).getRank() ? Fit::IfContiguous : Fit::IfTransposed);
+        worsen(own + 1 == getBufferType(source.value).getRank()
+                   ? Fit::IfContiguous
+                   : Fit::IfTransposed);
       else if (step != 1)
         worsen(Fit::Never);
     } else if (step.isStatic()) {
-      if (step.factor % piece != 0 || step.factor / piece >= kCopyStrideLimit / kCopyGranule)
+      if (step.factor % piece != 0 ||
+          step.factor / piece >= kCopyStrideLimit / kCopyGranule)
         worsen(Fit::Never);
     } else if (step.factor % piece != 0 || space.mayBeNegative(step)) {
       worsen(Fit::IfAligned);
@@ -146,7 +164,8 @@ Operands::Fit Operands::judge(const Source &source, const Dimensions &dims, size
   return fit;
 }
 
-Value Operands::buildCondition(const Source &source, const Dimensions &dims, const Fit &fit) {
+Value Operands::buildCondition(const Source &source, const Dimensions &dims,
+                               const Fit &fit) {
   Index address = space.simplify(source.address);
   Value bytes = b.index(getElementBytes(source.value.getType()));
   Value stray = b.index(0);
@@ -154,26 +173,34 @@ Value Operands::buildCondition(const Source &source, const Dimensions &dims, con
     stray = b.createOrFold<arith::OrIOp>(b.mask(number, b.index(bits)), stray);
   };
   for (const Extent &stride : fit.strides)
-    forbid(b.mul(space.buildValue(b, stride), bytes), ~(kCopyStrideLimit - kCopyGranule));
+    forbid(b.mul(space.buildValue(b, stride), bytes),
+           ~(kCopyStrideLimit - kCopyGranule));
   if (fit.rank != Fit::IfAligned)
-    forbid(b.flip(space.buildValue(b, getStep(address, dims[fit.inner].axis)), b.index(1)), -1);
+    forbid(b.flip(space.buildValue(b, getStep(address, dims[fit.inner].axis)),
+                  b.index(1)),
+           -1);
   if (fit.checksStart) {
     Value base = hasAlignedBase(source.value)
                      ? b.index(0)
-                     : memref::ExtractAlignedPointerAsIndexOp::create(b, getBuffer(source));
-    forbid(b.mad(getValueOrCreateConstantIndexOp(b, b.getLoc(), getOffset(address)), bytes, base),
+                     : memref::ExtractAlignedPointerAsIndexOp::create(
+                           b, getBuffer(source));
+    forbid(b.mad(getValueOrCreateConstantIndexOp(b, b.getLoc(),
+                                                 getOffset(address)),
+                 bytes, base),
            kCopyGranule - 1);
   }
   return b.equal(stray, b.index(0));
 }
 
-Source Operands::allocate(Type element, const Dimensions &dims, Value unless, Attribute memorySpace) {
+Source Operands::allocate(Type element, const Dimensions &dims, Value unless,
+                          Attribute memorySpace) {
   // Rows of whole cache lines load fastest, but short ones need not grow so.
   const Extent &length = dims.back().size;
   int64_t bytes = getElementBytes(element);
   bool isShort = length.isStatic() && length.factor * bytes < kMaxSwizzleBytes;
   int64_t run = (isShort ? kCopyGranule : kMaxSwizzleBytes) / bytes;
-  Value runs = b.div(b.add(space.buildValue(b, length), b.index(run - 1)), b.index(run));
+  Value runs =
+      b.div(b.add(space.buildValue(b, length), b.index(run - 1)), b.index(run));
   Extent total = space.getNumber(runs) * run;
   Source source;
   for (const Dimension &dim : llvm::reverse(dims)) {
@@ -188,7 +215,8 @@ Source Operands::allocate(Type element, const Dimensions &dims, Value unless, At
     size = b.select(unless, b.index(0), size);
   int64_t known = getConstantIntValue(size).value_or(ShapedType::kDynamic);
   source.value = allocateOnDevice(
-      b, MemRefType::get(known, element, MemRefLayoutAttrInterface(), memorySpace),
+      b,
+      MemRefType::get(known, element, MemRefLayoutAttrInterface(), memorySpace),
       ShapedType::isDynamic(known) ? ValueRange(size) : ValueRange());
   scratch.push_back(source.value);
   return source;
@@ -199,7 +227,8 @@ void Operands::freeScratch() {
     gpu::DeallocOp::create(b, /*asyncToken=*/Type(), ValueRange(), buffer);
 }
 
-void Operands::buildBody(Region &region, ValueRange arguments, ValueRange elements) {
+void Operands::buildBody(Region &region, ValueRange arguments,
+                         ValueRange elements) {
   OpBuilder::InsertionGuard guard(b);
   Block *body = b.createBlock(&region);
   IRMapping mapping;
@@ -207,12 +236,14 @@ void Operands::buildBody(Region &region, ValueRange arguments, ValueRange elemen
     mapping.map(argument, body->addArgument(argument.getType(), b.getLoc()));
   for (Operation *op : Fusion::getSlice(elements).ops)
     b.clone(*op, mapping);
-  YieldOp::create(b, llvm::map_to_vector(elements, [&](Value element) { return mapping.lookup(element); }));
+  YieldOp::create(b, llvm::map_to_vector(elements, [&](Value element) {
+                    return mapping.lookup(element);
+                  }));
 }
 
 /// Computes `element` into scratch memory, and returns the view of that.
-Value Operands::pack(Value element, const Dimensions &dims, size_t inner, Value unless,
-                     Attribute memorySpace) {
+Value Operands::pack(Value element, const Dimensions &dims, size_t inner,
+                     Value unless, Attribute memorySpace) {
   // What is broadcast along the outer dimensions stays so.
   Dimensions packed;
   for (const Dimension &dim : ArrayRef(dims).drop_back(2))
@@ -227,10 +258,12 @@ Value Operands::pack(Value element, const Dimensions &dims, size_t inner, Value 
     inputs.push_back(get(fusion.sources.at(argument), packed));
   Value output = get(target, packed);
   auto build = [&] {
-    buildBody(PackOp::create(b, inputs, output).getBody(), arguments.getArrayRef(), element);
+    buildBody(PackOp::create(b, inputs, output).getBody(),
+              arguments.getArrayRef(), element);
   };
   if (unless)
-    b.when(b.flip(unless, arith::ConstantIntOp::create(b, 1, 1).getResult()), build);
+    b.when(b.flip(unless, arith::ConstantIntOp::create(b, 1, 1).getResult()),
+           build);
   else
     build();
   return get(target, dims);
@@ -240,7 +273,8 @@ Value Operands::getFactor(Value element, const Dimensions &dims, bool isLhs) {
   size_t alongK = dims.size() - (isLhs ? 1 : 2);
   size_t across = dims.size() - (isLhs ? 2 : 1);
   bool mayTranspose = !needsContiguousK(
-      getFactors(element.getType(), bitEnumContainsAll(fusion.arithmetic, Arithmetic::Tf32)));
+      getFactors(element.getType(),
+                 bitEnumContainsAll(fusion.arithmetic, Arithmetic::Tf32)));
   Source source;
   for (Value argument : llvm::reverse(Fusion::getSlice(element).sources))
     if (fusion.sources.at(argument).kind == Source::Kind::Array)
@@ -249,24 +283,28 @@ Value Operands::getFactor(Value element, const Dimensions &dims, bool isLhs) {
   Fit fit{Fit::Never, alongK};
   if (source.value && isa<BlockArgument>(element)) {
     fit = judge(source, dims, alongK);
-    if (Fit other = judge(source, dims, across); mayTranspose && other.rank < fit.rank)
+    if (Fit other = judge(source, dims, across);
+        mayTranspose && other.rank < fit.rank)
       fit = other;
   }
   if (fit.rank == Fit::Always)
     return get(source, dims);
   if (fit.rank == Fit::Never) {
     // A copy is fastest if it keeps the contiguous dimension.
-    bool keeps = mayTranspose && getStep(space.simplify(source.address), dims[across].axis) == 1;
-    return pack(element, dims, keeps ? across : alongK, /*unless=*/nullptr, /*memorySpace=*/nullptr);
+    bool keeps = mayTranspose && getStep(space.simplify(source.address),
+                                         dims[across].axis) == 1;
+    return pack(element, dims, keeps ? across : alongK, /*unless=*/nullptr,
+                /*memorySpace=*/nullptr);
   }
 
   // One kernel serves the array and its copy, through strides that are dynamic.
   Value fits = buildCondition(source, dims, fit);
-  Value copy = pack(element, dims, fit.inner, fits, getBufferType(source.value).getMemorySpace());
+  Value copy = pack(element, dims, fit.inner, fits,
+                    getBufferType(source.value).getMemorySpace());
   auto type = cast<MemRefType>(copy.getType());
   SmallVector<int64_t> strides(dims.size(), ShapedType::kDynamic);
   if (dims[fit.inner].axis != kOrigin)
- strides[fit.inner] = 1;
+    strides[fit.inner] = 1;
   type = MemRefType::Builder(type).setLayout(
       StridedLayoutAttr::get(b.getContext(), ShapedType::kDynamic, strides));
   source.address = space.simplify(source.address);
@@ -275,5 +313,6 @@ Value Operands::getFactor(Value element, const Dimensions &dims, bool isLhs) {
       term.step = 1;
   Value direct = get(source, dims);
   direct = b.createOrFold<memref::CastOp>(type, direct);
-  return arith::SelectOp::create(b, fits, direct, b.createOrFold<memref::CastOp>(type, copy));
+  return arith::SelectOp::create(b, fits, direct,
+                                 b.createOrFold<memref::CastOp>(type, copy));
 }

@@ -11,31 +11,40 @@ namespace heddle {
 class Operands {
 public:
   /// `reads` numbers the reads of tensors throughout the pass.
-  Operands(IntBuilder &b, Fusion &fusion, int64_t &reads) : b(b), fusion(fusion), space(fusion.space), reads(reads) {}
+  Operands(IntBuilder &b, Fusion &fusion, int64_t &reads)
+      : b(b), fusion(fusion), space(fusion.space), reads(reads) {}
 
   /// A scalar as it is, or an array as a view with these dimensions.
   mlir::Value get(const Source &source, const Dimensions &dims);
 
   /// A view of the factor `element` that the copy engine can read.
-  mlir::Value getFactor(mlir::Value element, const Dimensions &dims, bool isLhs);
+  mlir::Value getFactor(mlir::Value element, const Dimensions &dims,
+                        bool isLhs);
 
   /// Allocates the buffer of a tensor that the GEMM computes.
   mlir::Value allocateResult(mlir::Value tensor);
 
   /// Scratch memory with these dimensions, in rows that suit the copy engine.
   /// It is empty if `unless` is given and holds.
-  Source allocate(mlir::Type element, const Dimensions &dims, mlir::Value unless = {},
-                  mlir::Attribute memorySpace = {});
+  Source allocate(mlir::Type element, const Dimensions &dims,
+                  mlir::Value unless = {}, mlir::Attribute memorySpace = {});
 
   /// Fills `region` with the code from `arguments` to `elements`.
-  void buildBody(mlir::Region &region, mlir::ValueRange arguments, mlir::ValueRange elements);
+  void buildBody(mlir::Region &region, mlir::ValueRange arguments,
+                 mlir::ValueRange elements);
 
   void freeScratch();
 
 private:
   /// How well an array suits the copy engine with one dimension innermost.
   struct Fit {
-    enum Rank : uint8_t { Always, IfAligned, IfContiguous, IfTransposed, Never };
+    enum Rank : uint8_t {
+      Always,
+      IfAligned,
+      IfContiguous,
+      IfTransposed,
+      Never
+    };
     Rank rank = Always;
     size_t inner = 0;
     /// The strides that have to be checked at run time.
@@ -47,9 +56,10 @@ private:
   mlir::OpFoldResult getOffset(const Index &address);
   mlir::Value findPlainView(const Source &source, const Dimensions &dims);
   Fit judge(const Source &source, const Dimensions &dims, size_t inner);
-  mlir::Value buildCondition(const Source &source, const Dimensions &dims, const Fit &fit);
-  mlir::Value pack(mlir::Value element, const Dimensions &dims, size_t inner, mlir::Value unless,
-                   mlir::Attribute memorySpace);
+  mlir::Value buildCondition(const Source &source, const Dimensions &dims,
+                             const Fit &fit);
+  mlir::Value pack(mlir::Value element, const Dimensions &dims, size_t inner,
+                   mlir::Value unless, mlir::Attribute memorySpace);
 
   IntBuilder &b;
   Fusion &fusion;

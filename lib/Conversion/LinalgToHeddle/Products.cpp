@@ -3,15 +3,16 @@
 #include "Fusion.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Resources/Error.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace heddle;
 using namespace mlir;
 
 /// The two values whose product the body of `op` adds to its sum.
-static llvm::Expected<std::array<Value, 2>> getMultiplicands(linalg::LinalgOp op) {
+static llvm::Expected<std::array<Value, 2>>
+getMultiplicands(linalg::LinalgOp op) {
   Value sum = op.getBlock()->getArguments().back();
   Operation *add = op.getBlock()->back().getOperand(0).getDefiningOp();
   Operation *multiply = nullptr;
@@ -19,31 +20,38 @@ static llvm::Expected<std::array<Value, 2>> getMultiplicands(linalg::LinalgOp op
     if (isa<math::FmaOp>(add) && add->getOperand(2) == sum)
       multiply = add;
     else if (isa<arith::AddFOp, arith::AddIOp>(add))
-      multiply = add->getOperand(add->getOperand(0) == sum ? 1 : 0).getDefiningOp();
+      multiply =
+          add->getOperand(add->getOperand(0) == sum ? 1 : 0).getDefiningOp();
   }
-  if (multiply && (multiply == add || isa<arith::MulFOp, arith::MulIOp>(multiply)))
+  if (multiply &&
+      (multiply == add || isa<arith::MulFOp, arith::MulIOp>(multiply)))
     return std::array{multiply->getOperand(0), multiply->getOperand(1)};
   if (multiply && isWidening(multiply) &&
-      isa_and_present<arith::MulFOp, arith::MulIOp>(multiply->getOperand(0).getDefiningOp()))
+      isa_and_present<arith::MulFOp, arith::MulIOp>(
+          multiply->getOperand(0).getDefiningOp()))
     return makeError("it narrows each product to {0} before the sum, which "
-                     "tensor cores cannot do", multiply->getOperand(0).getType());
+                     "tensor cores cannot do",
+                     multiply->getOperand(0).getType());
   return makeError("its body is not one sum of products");
 }
 
 /// `element` before its widenings.
 static Factor narrow(Value element) {
   Factor factor{element};
-  for (Operation *op = element.getDefiningOp(); op; op = factor.element.getDefiningOp()) {
+  for (Operation *op = element.getDefiningOp(); op;
+       op = factor.element.getDefiningOp()) {
     bool isSigned = isa<arith::ExtSIOp, arith::SIToFPOp>(op);
     bool isUnsigned = isa<arith::ExtUIOp, arith::UIToFPOp>(op);
     // A sign that is extended and then read as unsigned is no longer a sign.
-    if ((!isSigned && !isUnsigned && !isa<arith::ExtFOp>(op)) || (isSigned && factor.isUnsigned))
+    if ((!isSigned && !isUnsigned && !isa<arith::ExtFOp>(op)) ||
+        (isSigned && factor.isUnsigned))
       break;
     factor = {op->getOperand(0), isUnsigned};
     // An integer has to have been small enough for the float to be exact.
     if (isa<arith::SIToFPOp, arith::UIToFPOp>(op)) {
       Factor integer = narrow(factor.element);
-      bool keepsValue = isSigned || integer.isUnsigned || integer.element == factor.element;
+      bool keepsValue =
+          isSigned || integer.isUnsigned || integer.element == factor.element;
       integer.isUnsigned |= isUnsigned;
       return keepsValue && getElementBytes(integer.element.getType()) == 1 &&
                      !isFp8(op->getResult(0).getType())
@@ -55,7 +63,8 @@ static Factor narrow(Value element) {
 }
 
 /// Converts `value`, exactly or by rounding to nearest.
-static Value convert(IntBuilder &b, Value value, Type type, bool isUnsigned = false) {
+static Value convert(IntBuilder &b, Value value, Type type,
+                     bool isUnsigned = false) {
   return convertScalarToDtype(b, b.getLoc(), value, type, isUnsigned);
 }
 
@@ -71,7 +80,8 @@ Value Fusion::takeZeroPoint(Value &element) const {
            getElementBytes(narrow(value).element.getType()) == 1;
   };
   if (!difference ||
-      (inner != element && !(isByte(difference.getLhs()) && isByte(difference.getRhs()))) ||
+      (inner != element &&
+       !(isByte(difference.getLhs()) && isByte(difference.getRhs()))) ||
       llvm::any_of(space.getAxes(), [&](Axis axis) {
         return space.isReduction(axis) && dependsOn(difference.getRhs(), axis);
       }))
@@ -82,16 +92,22 @@ Value Fusion::takeZeroPoint(Value &element) const {
 
 /// Brings both factors to types that one instruction multiplies, with no
 /// rounding.
-llvm::Error Fusion::chooseTypes(IntBuilder &b, std::array<Factor, 2> &factors, Type sum) {
-  std::array<Type, 2> types{factors[0].element.getType(), factors[1].element.getType()};
-  auto has = [&](Factors kind) { return getBestFamily(options->chip, kind).has_value(); };
+llvm::Error Fusion::chooseTypes(IntBuilder &b, std::array<Factor, 2> &factors,
+                                Type sum) {
+  std::array<Type, 2> types{factors[0].element.getType(),
+                            factors[1].element.getType()};
+  auto has = [&](Factors kind) {
+    return getBestFamily(options->chip, kind).has_value();
+  };
   Type common;
   if (sum.isInteger()) {
     if (getElementBytes(types[0]) > 1 || getElementBytes(types[1]) > 1)
       return makeError("its factors are {0} and {1}, and tensor cores multiply "
-                       "integers of at most 8 bits", types[0], types[1]);
+                       "integers of at most 8 bits",
+                       types[0], types[1]);
     if (!has(Factors::Int8))
-      return makeError("Heddle has no instruction for i8 on {0}", options->chip.name);
+      return makeError("Heddle has no instruction for i8 on {0}",
+                       options->chip.name);
     common = b.getI8Type();
   } else if (sum.isF64()) {
     return makeError("it sums in f64");
@@ -109,7 +125,8 @@ llvm::Error Fusion::chooseTypes(IntBuilder &b, std::array<Factor, 2> &factors, T
     if (mixed || !has(Factors::Half))
       common = b.getF32Type();
     if (common.isF32() && options->chip.hasWarpgroupMma)
-      arithmetic = exact ? Arithmetic::Tf32 : options->arithmetic & Arithmetic::Tf32;
+      arithmetic =
+          exact ? Arithmetic::Tf32 : options->arithmetic & Arithmetic::Tf32;
   }
   for (Factor &factor : factors) {
     factor.element = convert(b, factor.element, common, factor.isUnsigned);
@@ -131,7 +148,8 @@ llvm::Error Fusion::addProduct(const Loops &loops, ArrayRef<Axes> axes) {
     at.push_back(space.getIndex(run));
     sizes.push_back(space.getSize(run));
     depth = loops.reductions[loop] ? depth * sizes.back() : depth;
-    if (loops.reductions[loop] == resultMap.isFunctionOfDim(loop) && sizes.back() != 1)
+    if (loops.reductions[loop] == resultMap.isFunctionOfDim(loop) &&
+        sizes.back() != 1)
       return makeError("its result does not follow its parallel loops");
   }
   if (failed(unifySizes(loops, sizes)))
@@ -144,14 +162,16 @@ llvm::Error Fusion::addProduct(const Loops &loops, ArrayRef<Axes> axes) {
   std::array<Factor, 2> factors;
   std::array<Value, 2> zeroPoints;
   for (size_t side : {0, 1}) {
-    Value element = evaluate(loops, (*multiplicands)[side], at, Reach::Widenings, known);
+    Value element =
+        evaluate(loops, (*multiplicands)[side], at, Reach::Widenings, known);
     if (!element)
       return makeError("its body is too long");
     if (products.empty())
       zeroPoints[side] = takeZeroPoint(element);
     factors[side] = narrow(element);
   }
-  Value initial = evaluate(loops, op.getBlock()->getArguments().back(), at, Reach::Arithmetic, known);
+  Value initial = evaluate(loops, op.getBlock()->getArguments().back(), at,
+                           Reach::Arithmetic, known);
   if (!initial)
     return makeError("its body is too long");
   IntBuilder b = getBuilder(op);
@@ -159,8 +179,10 @@ llvm::Error Fusion::addProduct(const Loops &loops, ArrayRef<Axes> axes) {
     return error;
   // A product of two bytes has 16 bits.
   constexpr int64_t maxExactDepth = 1 << 15;
-  if (type.isInteger(64) && !(depth.isStatic() && depth.factor <= maxExactDepth))
-    return makeError("it sums in i64, and K is not known to be small enough for i32");
+  if (type.isInteger(64) &&
+      !(depth.isStatic() && depth.factor <= maxExactDepth))
+    return makeError(
+        "it sums in i64, and K is not known to be small enough for i32");
 
   Source source{Source::Kind::Sum};
   source.number = products.size();
@@ -175,17 +197,21 @@ llvm::Error Fusion::addProduct(const Loops &loops, ArrayRef<Axes> axes) {
     // times that of y - q.
     sum = convert(b, sum, type);
     auto getSum = [&](size_t side) {
-      return convert(b, addSource({Source::Kind::FactorSum, {}, side}, b.getI32Type()), type);
+      return convert(
+          b, addSource({Source::Kind::FactorSum, {}, side}, b.getI32Type()),
+          type);
     };
     for (Value &point : zeroPoints)
-      point = point && !matchPattern(point, m_Zero()) ? convert(b, point, type) : Value();
+      point = point && !matchPattern(point, m_Zero()) ? convert(b, point, type)
+                                                      : Value();
     auto [p, q] = zeroPoints;
     if (q)
       sum = b.sub(sum, b.mul(q, getSum(0)));
     if (p)
       sum = b.sub(sum, b.mul(p, getSum(1)));
     if (p && q) {
-      Value count = arith::IndexCastOp::create(b, type, addSource({Source::Kind::Depth}, b.getIndexType()));
+      Value count = arith::IndexCastOp::create(
+          b, type, addSource({Source::Kind::Depth}, b.getIndexType()));
       sum = b.mad(b.mul(p, q), count, sum);
     }
     sum = b.add(sum, initial);
@@ -197,8 +223,8 @@ llvm::Error Fusion::addProduct(const Loops &loops, ArrayRef<Axes> axes) {
 
 /// Whether both are the same conversion of the same element.
 static bool isSameFactor(const Factor &x, const Factor &y) {
-  return x.element.getType() == y.element.getType() && x.isUnsigned == y.isUnsigned &&
-         narrow(x.element) == narrow(y.element);
+  return x.element.getType() == y.element.getType() &&
+         x.isUnsigned == y.isUnsigned && narrow(x.element) == narrow(y.element);
 }
 
 LogicalResult Fusion::addSibling(const Loops &loops) {
@@ -208,17 +234,21 @@ LogicalResult Fusion::addSibling(const Loops &loops) {
   AffineMap ours = first.maps.back();
   AffineMap theirs = loops.maps.back();
   if (!ours.isProjectedPermutation() || !theirs.isProjectedPermutation() ||
-      ours.getNumDims() != theirs.getNumDims() || ours.getNumResults() != theirs.getNumResults() ||
+      ours.getNumDims() != theirs.getNumDims() ||
+      ours.getNumResults() != theirs.getNumResults() ||
       first.reductions.count() != loops.reductions.count() ||
-      llvm::any_of(sources, [](auto &entry) { return entry.second.kind == Source::Kind::FactorSum; }))
+      llvm::any_of(sources, [](auto &entry) {
+        return entry.second.kind == Source::Kind::FactorSum;
+      }))
     return failure();
   SmallVector<Axes> axes(loopAxes.size());
   for (unsigned dim = 0; dim < ours.getNumResults(); ++dim)
     axes[theirs.getDimPosition(dim)] = loopAxes[ours.getDimPosition(dim)];
-  for (auto [to, from] : llvm::zip_equal(loops.reductions.set_bits(), first.reductions.set_bits()))
+  for (auto [to, from] : llvm::zip_equal(loops.reductions.set_bits(),
+                                         first.reductions.set_bits()))
     axes[to] = loopAxes[from];
-  
-Arithmetic before = arithmetic;
+
+  Arithmetic before = arithmetic;
   sibling = loops.op;
   if (llvm::errorToBool(addProduct(loops, axes)) || arithmetic != before)
     return failure();
@@ -229,7 +259,8 @@ Arithmetic before = arithmetic;
     const Factor &x = products[0][1 - shared];
     const Factor &y = products[1][1 - shared];
     if (isSameFactor(products[0][shared], products[1][shared]) &&
-        x.element.getType() == y.element.getType() && x.isUnsigned == y.isUnsigned &&
+        x.element.getType() == y.element.getType() &&
+        x.isUnsigned == y.isUnsigned &&
         llvm::all_of(space.getAxes(), [&](Axis axis) {
           return dependsOn(x.element, axis) == dependsOn(y.element, axis);
         }))

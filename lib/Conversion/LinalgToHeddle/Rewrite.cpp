@@ -10,13 +10,17 @@ using namespace heddle;
 using namespace mlir;
 
 /// Sums `factor`, the lhs or the rhs, along K, as its product with ones.
-static Source buildFactorSums(IntBuilder &b, Operands &operands, Arrangement dims, Value factor,
-                              bool isLhs, bool isUnsigned, Block &code) {
+static Source buildFactorSums(IntBuilder &b, Operands &operands,
+                              Arrangement dims, Value factor, bool isLhs,
+                              bool isUnsigned, Block &code) {
   if (!isLhs) {
-    auto order = llvm::to_vector(llvm::seq<unsigned>(cast<MemRefType>(factor.getType()).getRank()));
+    auto order = llvm::to_vector(
+        llvm::seq<unsigned>(cast<MemRefType>(factor.getType()).getRank()));
     std::swap(order.end()[-1], order.end()[-2]);
     factor = memref::TransposeOp::create(
-        b, factor, AffineMapAttr::get(AffineMap::getPermutationMap(order, b.getContext())));
+        b, factor,
+        AffineMapAttr::get(
+            AffineMap::getPermutationMap(order, b.getContext())));
     dims.m = dims.n;
   }
   dims.n = {};
@@ -26,13 +30,15 @@ static Source buildFactorSums(IntBuilder &b, Operands &operands, Arrangement dim
     b.setInsertionPointToEnd(&code);
     one = arith::ConstantIntOp::create(b, 1, 8);
   }
-  Value ones = operands.getFactor(one, dims.ofFactor(/*isLhs=*/false), /*isLhs=*/false);
+  Value ones =
+      operands.getFactor(one, dims.ofFactor(/*isLhs=*/false), /*isLhs=*/false);
   Dimensions rows = dims.ofResult();
   rows.pop_back();
   Source sums = operands.allocate(b.getI32Type(), rows);
   Value output = operands.get(sums, dims.ofResult());
-  auto gemm = GemmOp::create(b, factor, ones, ValueRange(), output, ScheduleAttr(),
-                             isUnsigned ? Arithmetic::UnsignedLhs : Arithmetic::Plain);
+  auto gemm =
+      GemmOp::create(b, factor, ones, ValueRange(), output, ScheduleAttr(),
+                     isUnsigned ? Arithmetic::UnsignedLhs : Arithmetic::Plain);
   Value sum = code.addArgument(b.getI32Type(), b.getLoc());
   operands.buildBody(gemm.getEpilogue(), sum, sum);
   return sums;
@@ -63,9 +69,11 @@ void GemmRewriter::rewrite(Fusion &fusion) {
   space.buildChecks(b);
   const Factor &lhs = fusion.products.front()[dims.lhsSide];
   const Factor &rhs = fusion.products.front()[1 - dims.lhsSide];
-  SmallVector<Value> factors{operands.getFactor(lhs.element, dims.ofFactor(true), /*isLhs=*/true)};
+  SmallVector<Value> factors{
+      operands.getFactor(lhs.element, dims.ofFactor(true), /*isLhs=*/true)};
   for (const auto &product : fusion.products)
-    factors.push_back(operands.getFactor(product[1 - dims.lhsSide].element, dims.ofFactor(false),
+    factors.push_back(operands.getFactor(product[1 - dims.lhsSide].element,
+                                         dims.ofFactor(false),
                                          /*isLhs=*/false));
 
   // The epilogue takes every sum, also one that it does not use.
@@ -81,7 +89,8 @@ void GemmRewriter::rewrite(Fusion &fusion) {
     if (source.kind == Source::Kind::FactorSum) {
       bool isLhs = source.number == dims.lhsSide;
       source = buildFactorSums(b, operands, dims, factors[!isLhs], isLhs,
-                               (isLhs ? lhs : rhs).isUnsigned, *argument.getParentBlock());
+                               (isLhs ? lhs : rhs).isUnsigned,
+                               *argument.getParentBlock());
     } else if (source.kind == Source::Kind::Depth) {
       Extent depth = dims.k.size;
       for (const Dimension &dim : dims.outerK)
@@ -102,9 +111,11 @@ void GemmRewriter::rewrite(Fusion &fusion) {
   Arithmetic arithmetic = fusion.arithmetic;
   arithmetic = bitEnumSet(arithmetic, Arithmetic::UnsignedLhs, lhs.isUnsigned);
   arithmetic = bitEnumSet(arithmetic, Arithmetic::UnsignedRhs, rhs.isUnsigned);
-  auto gemm = GemmOp::create(
-      b, factors.front(), ArrayRef(factors).drop_front(), inputs, outputs,
-      fusion.contraction->getAttrOfType<ScheduleAttr>(HeddleDialect::kScheduleAttrName), arithmetic);
+  auto gemm = GemmOp::create(b, factors.front(), ArrayRef(factors).drop_front(),
+                             inputs, outputs,
+                             fusion.contraction->getAttrOfType<ScheduleAttr>(
+                                 HeddleDialect::kScheduleAttrName),
+                             arithmetic);
   operands.buildBody(gemm.getEpilogue(), arguments, elements);
   operands.freeScratch();
   eraseUnusedBetween(before, gemm);
@@ -113,26 +124,31 @@ void GemmRewriter::rewrite(Fusion &fusion) {
       free->moveBefore(fusion.position);
   replaceMembers(fusion, buffers);
   // The pass has yet to visit the other contractions.
-  eraseUnused([&](Operation *op) { return !fusion.members.contains(op) && looksLikeContraction(op); });
+  eraseUnused([&](Operation *op) {
+    return !fusion.members.contains(op) && looksLikeContraction(op);
+  });
 }
 
 /// Adds the ops that made what `op` uses.
 static void noteOperands(Operation *op, SetVector<Operation *> &ops) {
   op->walk([&](Operation *nested) {
     for (Value operand : nested->getOperands())
-      if (Operation *source = operand.getDefiningOp(); source && !op->isAncestor(source))
+      if (Operation *source = operand.getDefiningOp();
+          source && !op->isAncestor(source))
         ops.insert(source);
   });
 }
 
-void GemmRewriter::replaceMembers(Fusion &fusion, ArrayRef<std::pair<Value, Value>> buffers) {
+void GemmRewriter::replaceMembers(Fusion &fusion,
+                                  ArrayRef<std::pair<Value, Value>> buffers) {
   // A size may be asked for before the GEMM has run.
   for (Operation *member : fusion.members)
     for (Operation *user : llvm::to_vector(member->getUsers()))
       if (isSizeQuery(user)) {
         IntBuilder b(user->getLoc(), user);
         Space space;
-        user->getResult(0).replaceAllUsesWith(space.buildValue(b, space.getNumber(user->getResult(0))));
+        user->getResult(0).replaceAllUsesWith(
+            space.buildValue(b, space.getNumber(user->getResult(0))));
         maybeUnused.insert(user);
       }
 
@@ -145,8 +161,9 @@ void GemmRewriter::replaceMembers(Fusion &fusion, ArrayRef<std::pair<Value, Valu
         user->getResult(0).replaceAllUsesWith(buffer);
         maybeUnused.insert(user);
       }
-    results.push_back(bufferization::ToTensorOp::create(b, tensor.getType(), buffer,
-                                                        /*restrict=*/true, /*writable=*/false));
+    results.push_back(bufferization::ToTensorOp::create(
+        b, tensor.getType(), buffer,
+        /*restrict=*/true, /*writable=*/false));
     tensor.replaceUsesWithIf(results.back(), [&](OpOperand &use) {
       return !fusion.members.contains(use.getOwner());
     });
@@ -166,21 +183,28 @@ void GemmRewriter::eraseUnused(function_ref<bool(Operation *)> isPending) {
   SmallVector<Operation *> later;
   while (!maybeUnused.empty()) {
     Operation *op = maybeUnused.pop_back_val();
-    if (op->getNumResults() == 1 && isAllocation(op->getResult(0)) && op->hasOneUse() &&
-        hasSingleEffect<MemoryEffects::Free>(*op->user_begin()) && op->user_begin()->use_empty())
+    if (op->getNumResults() == 1 && isAllocation(op->getResult(0)) &&
+        op->hasOneUse() &&
+        hasSingleEffect<MemoryEffects::Free>(*op->user_begin()) &&
+        op->user_begin()->use_empty())
       op->user_begin()->erase();
     if (llvm::is_contained(results, op) || !isOpTriviallyDead(op))
       continue;
     auto visit = [&](Operation *nested) {
-      return isPending(nested) || llvm::is_contained(results, nested) ? WalkResult::interrupt() : WalkResult::advance();
+      return isPending(nested) || llvm::is_contained(results, nested)
+                 ? WalkResult::interrupt()
+                 : WalkResult::advance();
     };
     if (op->walk(visit).wasInterrupted()) {
       later.push_back(op);
       continue;
     }
-    op->walk([&](Operation *nested) { maybeUnused.remove(nested); llvm::erase(later, nested); });
- noteOperands(op, maybeUnused);
-op->erase();
+    op->walk([&](Operation *nested) {
+      maybeUnused.remove(nested);
+      llvm::erase(later, nested);
+    });
+    noteOperands(op, maybeUnused);
+    op->erase();
   }
 
   maybeUnused.insert_range(later);
@@ -194,5 +218,5 @@ void GemmRewriter::finish() {
     Value buffer = result.getBuffer();
     result.erase();
     freeAfterLastUse(buffer);
-}
+  }
 }

@@ -11,15 +11,17 @@ namespace heddle {
 class GemmRewriter {
 public:
   /// Replaces the members of `fusion`, and erases what only fed them.
-void rewrite(Fusion &fusion);
+  void rewrite(Fusion &fusion);
 
   /// Frees the results that only GEMMs read. The rest now belong to whoever
   /// receives their tensor.
   void finish();
 
 private:
-  void replaceMembers(Fusion &fusion, llvm::ArrayRef<std::pair<mlir::Value, mlir::Value>> buffers);
- void eraseUnused(llvm::function_ref<bool(mlir::Operation *)> isPending);
+  void
+  replaceMembers(Fusion &fusion,
+                 llvm::ArrayRef<std::pair<mlir::Value, mlir::Value>> buffers);
+  void eraseUnused(llvm::function_ref<bool(mlir::Operation *)> isPending);
 
   llvm::SmallVector<mlir::bufferization::ToTensorOp> results;
   llvm::SetVector<mlir::Operation *> maybeUnused;

@@ -21,7 +21,8 @@ std::optional<Extent> Extent::operator/(const Extent &other) const {
     return std::nullopt;
   Extent quotient(factor / other.factor);
   std::set_difference(symbols.begin(), symbols.end(), other.symbols.begin(),
-                      other.symbols.end(), std::back_inserter(quotient.symbols));
+                      other.symbols.end(),
+                      std::back_inserter(quotient.symbols));
   return quotient;
 }
 
@@ -92,8 +93,9 @@ Axes Space::simplify(const Axes &run) const {
 Index Space::simplify(const Index &index) const {
   Index result;
   for (const Term &term : index)
-    result.append(scale(term.axis == kOrigin ? Index{{kOrigin, 1}}
-                                             : getIndex(simplify(Axes{term.axis})),
+    result.append(scale(term.axis == kOrigin
+                            ? Index{{kOrigin, 1}}
+                            : getIndex(simplify(Axes{term.axis})),
                         simplify(term.step)));
   llvm::sort(result, [](const Term &x, const Term &y) {
     return std::tie(x.axis, x.step.symbols) < std::tie(y.axis, y.step.symbols);
@@ -102,7 +104,8 @@ Index Space::simplify(const Index &index) const {
     if (result[i].axis == result[i - 1].axis &&
         result[i].step.symbols == result[i - 1].step.symbols)
       result[i].step.factor += std::exchange(result[i - 1].step.factor, 0);
-  llvm::erase_if(result, [](const Term &term) { return term.step.factor == 0; });
+  llvm::erase_if(result,
+                 [](const Term &term) { return term.step.factor == 0; });
   return result;
 }
 
@@ -119,8 +122,10 @@ LogicalResult Space::unify(const Extent &a, const Extent &b) {
   return success();
 }
 
-void Space::requireWithin(Extent offset, Extent size, Extent step, Extent limit) {
-  std::array slice{simplify(offset), simplify(size), simplify(step), simplify(limit)};
+void Space::requireWithin(Extent offset, Extent size, Extent step,
+                          Extent limit) {
+  std::array slice{simplify(offset), simplify(size), simplify(step),
+                   simplify(limit)};
   if (!llvm::is_contained(slices, slice) &&
       (slice[0] != 0 || slice[1] != slice[3] || slice[2] != 1))
     slices.push_back(slice);
@@ -132,7 +137,8 @@ Axes Space::split(Axis axis, Extent outer, Extent inner) {
   return axes[axis].parts = parts;
 }
 
-std::optional<SmallVector<Axes>> Space::regroup(const Axes &run, ArrayRef<Extent> sizes) {
+std::optional<SmallVector<Axes>> Space::regroup(const Axes &run,
+                                                ArrayRef<Extent> sizes) {
   Axes left = simplify(run);
   SmallVector<Axes> groups(sizes.size());
   for (size_t dim = sizes.size(); dim-- > 1;)
@@ -148,7 +154,8 @@ std::optional<SmallVector<Axes>> Space::regroup(const Axes &run, ArrayRef<Extent
       std::optional<Extent> outer = getSize(axis) / wanted;
       // The last axis holds all dimensions that are left, whatever their sizes.
       if (!outer && left.empty()) {
-        outer = llvm::accumulate(sizes.take_front(dim), Extent(), std::multiplies());
+        outer = llvm::accumulate(sizes.take_front(dim), Extent(),
+                                 std::multiplies());
         if (failed(unify(getSize(axis), *outer * wanted)))
           return std::nullopt;
       }
@@ -168,12 +175,14 @@ std::optional<SmallVector<Axes>> Space::regroup(const Axes &run, ArrayRef<Extent
 
 bool Space::staysBelow(Index index, const Extent &size) const {
   auto isStatic = [&](const Term &term) {
-    return term.step.isStatic() && (term.axis == kOrigin || getSize(term.axis).isStatic());
+    return term.step.isStatic() &&
+           (term.axis == kOrigin || getSize(term.axis).isStatic());
   };
   if (size.isStatic() && llvm::all_of(index, isStatic)) {
     int64_t last = 0;
     for (const Term &term : index)
-      last += term.step.factor * (term.axis == kOrigin ? 1 : getSize(term.axis).factor - 1);
+      last += term.step.factor *
+              (term.axis == kOrigin ? 1 : getSize(term.axis).factor - 1);
     return last < size.factor;
   }
   // Otherwise the terms have to be the digits of one number.
@@ -190,7 +199,8 @@ bool Space::staysBelow(Index index, const Extent &size) const {
   return (size / covered).has_value();
 }
 
-std::optional<std::pair<Index, Index>> Space::divide(const Index &index, const Extent &divisor) {
+std::optional<std::pair<Index, Index>> Space::divide(const Index &index,
+                                                     const Extent &divisor) {
   Extent size = simplify(divisor);
   if (size.factor <= 0)
     return std::nullopt;
@@ -228,11 +238,13 @@ void Space::buildChecks(IntBuilder &b) const {
   };
   for (const auto &[x, y] : equalities) {
     Value first = get(x);
-    b.require(b.equal(first, get(y)), "the sizes of a GEMM's operands do not agree");
+    b.require(b.equal(first, get(y)),
+              "the sizes of a GEMM's operands do not agree");
   }
   for (const auto &slice : slices) {
     SmallVector<Value> numbers = llvm::map_to_vector(slice, get);
-    auto [offset, size, step, limit] = std::tie(numbers[0], numbers[1], numbers[2], numbers[3]);
+    auto [offset, size, step, limit] =
+        std::tie(numbers[0], numbers[1], numbers[2], numbers[3]);
     Value steps = b.sub(size, b.index(1));
     Value within = b.less(b.mad(steps, step, offset), limit);
     within = b.mask(within, b.less(offset, limit));

@@ -1,9 +1,10 @@
 //===- Space.h - The loops of a GEMM, in symbols ----------------*- C++ -*-===//
 //
-// Every index and every address that a GEMM's operands have is a sum of loops times
-// steps, whatever views lead to it. Sizes and steps are products of symbols, so
-// the same reasoning covers dynamic shapes. A reshape splits loops into finer
-// axes, and axes that turn out to be contiguous everywhere are merged in the end.
+// Every index and every address that a GEMM's operands have is a sum of loops
+// times steps, whatever views lead to it. Sizes and steps are products of
+// symbols, so the same reasoning covers dynamic shapes. A reshape splits loops
+// into finer axes, and axes that turn out to be contiguous everywhere are
+// merged in the end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -93,7 +94,8 @@ public:
   std::optional<llvm::SmallVector<Axes>> regroup(const Axes &run,
                                                  llvm::ArrayRef<Extent> sizes);
   /// The quotient and the remainder of `index` by `size`, if they are sums too.
-  std::optional<std::pair<Index, Index>> divide(const Index &index, const Extent &size);
+  std::optional<std::pair<Index, Index>> divide(const Index &index,
+                                                const Extent &size);
 
   mlir::OpFoldResult build(IntBuilder &b, const Extent &extent) const {
     return buildAsIs(b, simplify(extent));

@@ -30,7 +30,8 @@ Extent Space::getNumber(OpFoldResult number, int depth) {
     return *constant;
   auto value = cast<Value>(number);
   // A product branches, so it uses up more of the depth.
-  if (auto product = value.getDefiningOp<arith::MulIOp>(); product && depth < kMaxDepth)
+  if (auto product = value.getDefiningOp<arith::MulIOp>();
+      product && depth < kMaxDepth)
     return getNumber(product.getLhs(), depth + kMaxDepth / 4) *
            getNumber(product.getRhs(), depth + kMaxDepth / 4);
   if (auto size = value.getDefiningOp<ShapedDimOpInterface>()) {
@@ -47,8 +48,9 @@ static Value getShapeSource(Value array) {
   Operation *op = array.getDefiningOp();
   if (auto writer = dyn_cast_if_present<DestinationStyleOpInterface>(op))
     return writer.getTiedOpOperand(cast<OpResult>(array))->get();
-  if (!op || !(op->hasTrait<OpTrait::Elementwise>() ||
-               isa<tensor::CastOp, memref::CastOp, bufferization::ToTensorOp>(op)))
+  if (!op ||
+      !(op->hasTrait<OpTrait::Elementwise>() ||
+        isa<tensor::CastOp, memref::CastOp, bufferization::ToTensorOp>(op)))
     return {};
   for (Value operand : op->getOperands())
     if (isa<RankedTensorType, MemRefType>(operand.getType()))
@@ -69,34 +71,43 @@ Extent Space::getSize(Value array, int64_t dim, int depth) {
     return getSymbol(Symbol::Size, array, dim);
   return TypeSwitch<Operation *, Extent>(op)
       .Case<tensor::EmptyOp, memref::AllocOp, gpu::AllocOp>([&](auto made) {
-        return getNumber(made.getDynamicSizes()[type.getDynamicDimIndex(dim)], depth);
+        return getNumber(made.getDynamicSizes()[type.getDynamicDimIndex(dim)],
+                         depth);
       })
       .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) {
-        return getNumber(getMixedValues(expand.getStaticOutputShape(), expand.getOutputShape(),
-                                        op->getContext())[dim], depth);
+        return getNumber(getMixedValues(expand.getStaticOutputShape(),
+                                        expand.getOutputShape(),
+                                        op->getContext())[dim],
+                         depth);
       })
-      .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>([&](auto collapse) {
-        Extent size;
-        ReassociationIndices group = collapse.getReassociationIndices()[dim];
-        for (int64_t part : group)
-          size = size * getSize(collapse.getSrc(), part, depth + kMaxDepth / 8);
-        return size;
-      })
+      .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>(
+          [&](auto collapse) {
+            Extent size;
+            ReassociationIndices group =
+                collapse.getReassociationIndices()[dim];
+            for (int64_t part : group)
+              size = size *
+                     getSize(collapse.getSrc(), part, depth + kMaxDepth / 8);
+            return size;
+          })
       .Case<tensor::ExtractSliceOp, memref::SubViewOp>([&](auto slice) {
         auto kept = llvm::to_vector(slice.getDroppedDims().flip().set_bits());
         return getNumber(slice.getMixedSizes()[kept[dim]], depth);
       })
       .Case([&](memref::TransposeOp transpose) {
-        return getSize(transpose.getIn(), transpose.getPermutation().getDimPosition(dim), depth);
+        return getSize(transpose.getIn(),
+                       transpose.getPermutation().getDimPosition(dim), depth);
       })
-      .Default([&](Operation *) { return getSymbol(Symbol::Size, array, dim); });
+      .Default(
+          [&](Operation *) { return getSymbol(Symbol::Size, array, dim); });
 }
 
 Extent Space::getStride(Value array, int64_t dim) {
   auto type = dyn_cast<MemRefType>(array.getType());
   if (type && !type.getLayout().isIdentity()) {
     int64_t stride = type.getStridesAndOffset().first[dim];
-    return ShapedType::isDynamic(stride) ? getSymbol(Symbol::Stride, array, dim) : stride;
+    return ShapedType::isDynamic(stride) ? getSymbol(Symbol::Stride, array, dim)
+                                         : stride;
   }
   Extent stride;
   while (++dim < cast<ShapedType>(array.getType()).getRank())
@@ -108,7 +119,8 @@ Extent Space::getStride(Value array, int64_t dim) {
 Extent Space::getOffset(Value array) {
   auto type = dyn_cast<MemRefType>(array.getType());
   int64_t offset = type ? type.getStridesAndOffset().second : 0;
-  return ShapedType::isDynamic(offset) ? getSymbol(Symbol::Offset, array) : offset;
+  return ShapedType::isDynamic(offset) ? getSymbol(Symbol::Offset, array)
+                                       : offset;
 }
 
 int64_t Space::getStrideDimension(const Extent &extent) const {

@@ -23,11 +23,13 @@ bool heddle::isReshape(Operation *op) {
 
 /// Whether `op` is a view of an array that a kernel can take as well.
 static bool isView(Operation *op) {
-  if (!op || !(isReshape(op) || isa<tensor::ExtractSliceOp, memref::SubViewOp>(op)))
+  if (!op ||
+      !(isReshape(op) || isa<tensor::ExtractSliceOp, memref::SubViewOp>(op)))
     return false;
   auto source = dyn_cast<MemRefType>(op->getOperand(0).getType());
   return source ? !llvm::errorToBool(checkStrided(source))
-                : !cast<RankedTensorType>(op->getOperand(0).getType()).getEncoding();
+                : !cast<RankedTensorType>(op->getOperand(0).getType())
+                       .getEncoding();
 }
 
 IntBuilder Fusion::getBuilder(Operation *origin) const {
@@ -43,10 +45,11 @@ Value Fusion::addSource(const Source &source, Type type) {
       continue;
     Source &other = known->second;
     if (std::tie(other.kind, other.value, other.number, other.touched) ==
-            std::tie(source.kind, source.value, source.number, source.touched) &&
+            std::tie(source.kind, source.value, source.number,
+                     source.touched) &&
         space.simplify(other.address) == space.simplify(source.address) &&
-        (!source.touched ||
-         findWriter(source.touched, source.reader) == findWriter(other.touched, other.reader)))
+        (!source.touched || findWriter(source.touched, source.reader) ==
+                                findWriter(other.touched, other.reader)))
       return argument;
   }
   Value argument = code->addArgument(type, contraction->getLoc());
@@ -69,13 +72,15 @@ static Value findBackingBuffer(Value tensor) {
   return {};
 }
 
-Source Fusion::getArraySource(Value array, const Indices &at, const Read &read) {
+Source Fusion::getArraySource(Value array, const Indices &at,
+                              const Read &read) {
   Source source;
   source.value = array;
   source.reader = read.reader;
   source.touched = read.touched;
   if (!source.touched)
-    source.touched = isa<TensorType>(array.getType()) ? findBackingBuffer(array) : array;
+    source.touched =
+        isa<TensorType>(array.getType()) ? findBackingBuffer(array) : array;
   if (auto boundary = array.getDefiningOp<bufferization::ToTensorOp>()) {
     auto type = dyn_cast<MemRefType>(boundary.getBuffer().getType());
     if (type && !llvm::errorToBool(checkStrided(type))) {
@@ -87,18 +92,22 @@ Source Fusion::getArraySource(Value array, const Indices &at, const Read &read) 
   }
   source.address = {{kOrigin, space.getOffset(source.value)}};
   for (auto [dim, index] : llvm::enumerate(at))
-    source.address.append(scale(index, space.getStride(source.value, int64_t(dim))));
+    source.address.append(
+        scale(index, space.getStride(source.value, int64_t(dim))));
   return source;
 }
 
-std::optional<Indices> Fusion::getSourceIndices(Operation *view, const Indices &at) {
+std::optional<Indices> Fusion::getSourceIndices(Operation *view,
+                                                const Indices &at) {
   using Result = std::optional<Indices>;
   Value source = view->getOperand(0);
   Value result = view->getResult(0);
   Indices from(cast<ShapedType>(source.getType()).getRank());
   return TypeSwitch<Operation *, Result>(view)
-      .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) -> Result {
-        for (auto [dim, group] : llvm::enumerate(expand.getReassociationIndices())) {
+      .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand)
+                                                              -> Result {
+        for (auto [dim, group] :
+             llvm::enumerate(expand.getReassociationIndices())) {
           Extent whole;
           for (int64_t part : group) {
             from[dim] = scale(from[dim], space.getSize(result, part));
@@ -110,34 +119,38 @@ std::optional<Indices> Fusion::getSourceIndices(Operation *view, const Indices &
         }
         return from;
       })
-      .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>([&](auto collapse) -> Result {
-        for (auto [dim, group] : llvm::enumerate(collapse.getReassociationIndices())) {
-          Index rest = at[dim];
-          for (int64_t part : llvm::reverse(ArrayRef(group).drop_front())) {
-            auto digits = space.divide(rest, space.getSize(source, part));
-            if (!digits)
-              return std::nullopt;
-            std::tie(rest, from[part]) = *digits;
-          }
-          from[group.front()] = rest;
-        }
-        return from;
-      })
-      .Case<tensor::ExtractSliceOp, memref::SubViewOp>([&](auto slice) -> Result {
-        llvm::SmallBitVector dropped = slice.getDroppedDims();
-        const Index *next = at.begin();
-        for (auto [dim, index] : llvm::enumerate(from)) {
-          Extent offset = space.getNumber(slice.getMixedOffsets()[dim]);
-          Extent step = space.getNumber(slice.getMixedStrides()[dim]);
-          if (offset.factor < 0 || step.factor < 0)
-            return std::nullopt;
-          space.requireWithin(offset, space.getNumber(slice.getMixedSizes()[dim]), step,
-                              space.getSize(source, int64_t(dim)));
-          index = dropped[dim] ? Index() : scale(*next++, step);
-          index.push_back({kOrigin, offset});
-        }
-        return from;
-      })
+      .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>(
+          [&](auto collapse) -> Result {
+            for (auto [dim, group] :
+                 llvm::enumerate(collapse.getReassociationIndices())) {
+              Index rest = at[dim];
+              for (int64_t part : llvm::reverse(ArrayRef(group).drop_front())) {
+                auto digits = space.divide(rest, space.getSize(source, part));
+                if (!digits)
+                  return std::nullopt;
+                std::tie(rest, from[part]) = *digits;
+              }
+              from[group.front()] = rest;
+            }
+            return from;
+          })
+      .Case<tensor::ExtractSliceOp, memref::SubViewOp>(
+          [&](auto slice) -> Result {
+            llvm::SmallBitVector dropped = slice.getDroppedDims();
+            const Index *next = at.begin();
+            for (auto [dim, index] : llvm::enumerate(from)) {
+              Extent offset = space.getNumber(slice.getMixedOffsets()[dim]);
+              Extent step = space.getNumber(slice.getMixedStrides()[dim]);
+              if (offset.factor < 0 || step.factor < 0)
+                return std::nullopt;
+              space.requireWithin(offset,
+                                  space.getNumber(slice.getMixedSizes()[dim]),
+                                  step, space.getSize(source, int64_t(dim)));
+              index = dropped[dim] ? Index() : scale(*next++, step);
+              index.push_back({kOrigin, offset});
+            }
+            return from;
+          })
       .Case([&](memref::TransposeOp transpose) -> Result {
         for (auto [dim, index] : llvm::enumerate(at))
           from[transpose.getPermutation().getDimPosition(dim)] = index;
@@ -145,7 +158,8 @@ std::optional<Indices> Fusion::getSourceIndices(Operation *view, const Indices &
       })
       .Default([&](Operation *) -> Result {
         for (int64_t dim = 0; dim < int64_t(at.size()); ++dim)
-          if (failed(space.unify(space.getSize(source, dim), space.getSize(result, dim))))
+          if (failed(space.unify(space.getSize(source, dim),
+                                 space.getSize(result, dim))))
             return std::nullopt;
         return at;
       });
@@ -158,7 +172,8 @@ static bool isPlainArray(Value array) {
   else if (array.getDefiningOp() && !isAllocation(array))
     return false;
   auto type = dyn_cast<MemRefType>(array.getType());
-  return type ? type.getLayout().isIdentity() : isa<TensorType>(array.getType());
+  return type ? type.getLayout().isIdentity()
+              : isa<TensorType>(array.getType());
 }
 
 Value Fusion::traceView(Value array, const Indices &at, const Read &read) {
@@ -166,7 +181,8 @@ Value Fusion::traceView(Value array, const Indices &at, const Read &read) {
   Value source = view->getOperand(0);
   Type element = getElementTypeOrSelf(array);
   // Any index works on contiguous memory, also one that has no digits.
-  if (isa<tensor::CollapseShapeOp, memref::CollapseShapeOp>(view) && isPlainArray(source) &&
+  if (isa<tensor::CollapseShapeOp, memref::CollapseShapeOp>(view) &&
+      isPlainArray(source) &&
       (!read.touched || !findWriter(read.touched, read.reader))) {
     Source flat = getArraySource(source, {}, read);
     flat.address = getArraySource(array, at, read).address;
@@ -214,27 +230,33 @@ ValueRange Fusion::copy(Operation *op, ValueRange operands) {
 static bool comesFromTensor(Value scalar, int depth = 4) {
   Operation *op = scalar.getDefiningOp();
   return op && (isa<tensor::ExtractOp>(op) ||
-                (depth > 0 && isArithmetic(op) && llvm::any_of(op->getOperands(), [&](Value operand) {
+                (depth > 0 && isArithmetic(op) &&
+                 llvm::any_of(op->getOperands(), [&](Value operand) {
                    return comesFromTensor(operand, depth - 1);
                  })));
 }
 
 Value Fusion::traceScalar(Value scalar, const Read &read) {
   TypedAttr constant;
-  if (matchPattern(scalar, m_Constant(&constant)) && isa<IntegerAttr, FloatAttr>(constant)) {
+  if (matchPattern(scalar, m_Constant(&constant)) &&
+      isa<IntegerAttr, FloatAttr>(constant)) {
     IntBuilder b = getBuilder(read.reader);
     return arith::ConstantOp::create(b, constant);
   }
   auto extract = scalar.getDefiningOp<tensor::ExtractOp>();
   if (!comesFromTensor(scalar) ||
-      (extract && (!isStorable(scalar.getType()) || extract.getTensor().getType().getEncoding() ||
-                   llvm::any_of(extract.getIndices(), [](Value index) { return comesFromTensor(index); }))))
+      (extract && (!isStorable(scalar.getType()) ||
+                   extract.getTensor().getType().getEncoding() ||
+                   llvm::any_of(extract.getIndices(), [](Value index) {
+                     return comesFromTensor(index);
+                   }))))
     return addSource({Source::Kind::Scalar, scalar}, scalar.getType());
   if (extract) {
     Indices at;
     for (auto [dim, index] : llvm::enumerate(extract.getIndices())) {
       at.push_back({{kOrigin, space.getNumber(index)}});
-      space.requireWithin(space.getNumber(index), 1, 1, space.getSize(extract.getTensor(), int64_t(dim)));
+      space.requireWithin(space.getNumber(index), 1, 1,
+                          space.getSize(extract.getTensor(), int64_t(dim)));
     }
     return trace(extract.getTensor(), at, {read.reader, Reach::Widenings});
   }
@@ -242,11 +264,12 @@ Value Fusion::traceScalar(Value scalar, const Read &read) {
   for (Value operand : scalar.getDefiningOp()->getOperands())
     if (!operands.emplace_back(traceScalar(operand, read)))
       return {};
-  return copy(scalar.getDefiningOp(), operands)[cast<OpResult>(scalar).getResultNumber()];
+  return copy(scalar.getDefiningOp(),
+              operands)[cast<OpResult>(scalar).getResultNumber()];
 }
 
-Value Fusion::evaluate(const Loops &loops, Value value, const Indices &at, Reach reach,
-                       IRMapping &known) {
+Value Fusion::evaluate(const Loops &loops, Value value, const Indices &at,
+                       Reach reach, IRMapping &known) {
   if (Value found = known.lookupOrNull(value))
     return found;
   if (--budget < 0)
@@ -256,8 +279,10 @@ Value Fusion::evaluate(const Loops &loops, Value value, const Indices &at, Reach
   if (value.getParentBlock() != linalg.getBlock()) {
     known.map(value, traceScalar(value, {linalg, reach}));
   } else if (!op) {
-    OpOperand *operand = linalg.getMatchingOpOperand(cast<BlockArgument>(value));
-    known.map(value, trace(operand->get(), apply(loops.maps[operand->getOperandNumber()], at),
+    OpOperand *operand =
+        linalg.getMatchingOpOperand(cast<BlockArgument>(value));
+    known.map(value, trace(operand->get(),
+                           apply(loops.maps[operand->getOperandNumber()], at),
                            {linalg, reach}));
   } else {
     SmallVector<Value> operands;
@@ -270,15 +295,18 @@ Value Fusion::evaluate(const Loops &loops, Value value, const Indices &at, Reach
   return known.lookupOrNull(value);
 }
 
-Value Fusion::evaluateOutput(const Loops &loops, size_t output, const Indices &at, Reach reach,
-                             IRMapping &known) {
+Value Fusion::evaluateOutput(const Loops &loops, size_t output,
+                             const Indices &at, Reach reach, IRMapping &known) {
   if (loops.linalg)
-    return evaluate(loops, loops.op->getRegion(0).front().back().getOperand(output), at, reach, known);
+    return evaluate(loops,
+                    loops.op->getRegion(0).front().back().getOperand(output),
+                    at, reach, known);
   SmallVector<Value> operands;
   for (auto [input, map] : llvm::zip(loops.inputs, loops.maps))
     if (!operands.emplace_back(trace(input, apply(map, at), {loops.op, reach})))
       return {};
-  return loops.op->getNumResults() ? copy(loops.op, operands)[output] : operands.front();
+  return loops.op->getNumResults() ? copy(loops.op, operands)[output]
+                                   : operands.front();
 }
 
 static bool hasOneReader(Value tensor) {
@@ -290,13 +318,16 @@ static bool hasOneReader(Value tensor) {
 }
 
 /// Looks through the op that made `array`. Null leaves the array as a source.
-Value Fusion::traceProducer(const Loops &loops, Value array, const Indices &at, const Read &read) {
+Value Fusion::traceProducer(const Loops &loops, Value array, const Indices &at,
+                            const Read &read) {
   const Value *found = llvm::find(loops.outputs, array);
   if (found == loops.outputs.end() || loops.reductions.any())
     return {};
   size_t output = found - loops.outputs.begin();
   AffineMap map = loops.getOutputMaps()[output];
-  bool isFill = llvm::none_of(loops.inputs, [](Value input) { return isa<ShapedType>(input.getType()); });
+  bool isFill = llvm::none_of(loops.inputs, [](Value input) {
+    return isa<ShapedType>(input.getType());
+  });
   bool isTensor = isa<TensorType>(array.getType());
   // Anything but a fill or a widening is work that must not be done twice.
   bool pays = loops.onlyForwards() ||
@@ -305,7 +336,8 @@ Value Fusion::traceProducer(const Loops &loops, Value array, const Indices &at, 
                 (hasOneReader(array) && loops.outputs.size() == 1 &&
                  loops.op->getBlock() == contraction->getBlock())));
   if (!pays || !map.isPermutation() ||
-      (!isTensor && (loops.outputs.size() > 1 || !canAbsorb(loops.op, array, read.reader))))
+      (!isTensor &&
+       (loops.outputs.size() > 1 || !canAbsorb(loops.op, array, read.reader))))
     return {};
 
   Indices loopIndices(at.size());
@@ -348,12 +380,14 @@ Value Fusion::trace(Value array, const Indices &at, Read read) {
     if (isa_and_present<tensor::EmptyOp>(op))
       return arith::ConstantOp::create(b, b.getZeroAttr(type));
     if (matchPattern(array, m_Constant(&splat)))
-      return arith::ConstantOp::create(b, cast<TypedAttr>(splat.getSplatValue<Attribute>()));
+      return arith::ConstantOp::create(
+          b, cast<TypedAttr>(splat.getSplatValue<Attribute>()));
     if (auto filled = dyn_cast_if_present<tensor::SplatOp>(op))
       return traceScalar(filled.getInput(), read);
   }
   Operation *producer = isTensor ? op : findWriter(array, read.reader);
-  if (std::optional<Loops> loops = producer ? Loops::get(producer) : std::nullopt;
+  if (std::optional<Loops> loops =
+          producer ? Loops::get(producer) : std::nullopt;
       loops && read.reach != Reach::Views) {
     Fusion trial = *this;
     if (Value element = trial.traceProducer(*loops, array, at, read)) {
@@ -369,7 +403,8 @@ Value Fusion::trace(Value array, const Indices &at, Read read) {
 
 Source Fusion::locate(const Definition &definition) {
   Value array = definition.array;
-  Indices at = llvm::map_to_vector<4>(definition.dims, [&](const Axes &axes) { return space.getIndex(axes); });
+  Indices at = llvm::map_to_vector<4>(
+      definition.dims, [&](const Axes &axes) { return space.getIndex(axes); });
   Read read{definition.writer, Reach::Views};
   if (isa<TensorType>(array.getType())) {
     Source fresh = getArraySource(array, at, read);

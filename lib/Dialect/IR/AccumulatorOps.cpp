@@ -72,9 +72,9 @@ LogicalResult StoreOp::verify() {
   if (!llvm::all_equal(getAccumulators().getTypes()))
     return emitOpError("expected accumulators of one type");
   if (failed(verifyLanded(*this, getAccumulators())))
- return failure();
+    return failure();
 
-auto output = cast<MemRefType>(getOutputs().front().getType());
+  auto output = cast<MemRefType>(getOutputs().front().getType());
   if (output.getRank() < 2)
     return emitOpError() << "expected outputs of rank 2 or more, found "
                          << output;
@@ -88,7 +88,7 @@ auto output = cast<MemRefType>(getOutputs().front().getType());
 }
 
 LogicalResult StoreOp::verifyRegions() {
-  SmallVector<Type> sums(getAccumulators().size(), getAccumulatorType().getElementType());
- return verifyEpilogueRegion(getEpilogue(), sums,
-                              getInputs(), getOutputs());
+  SmallVector<Type> sums(getAccumulators().size(),
+                         getAccumulatorType().getElementType());
+  return verifyEpilogueRegion(getEpilogue(), sums, getInputs(), getOutputs());
 }

@@ -6,9 +6,9 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/TypeUtilities.h"
 
-#include <limits>
 #include "heddle/Runtime/Array.h"
 #include "mlir/IR/Builders.h"
+#include <limits>
 
 using namespace heddle;
 using namespace mlir;
@@ -143,7 +143,7 @@ llvm::Error heddle::checkWritable(MemRefType type) {
   for (auto [stride, size] :
        llvm::zip_equal(type.getStridesAndOffset().first, type.getShape()))
     if (size > 1 && ShapedType::isStatic(stride))
- dims.emplace_back(stride, size);
+      dims.emplace_back(stride, size);
   llvm::sort(dims);
   int64_t span = 1;
   for (auto [stride, size] : dims) {

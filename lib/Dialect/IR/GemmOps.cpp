@@ -20,10 +20,10 @@ static LogicalResult verifyFactor(GemmOp op, Value factor, bool isLhs) {
                                type.getElementType())))
     return failure();
   // Factors that may be rounded to tf32 need not be.
-  return reportArrayError(
-      op, what,
-      getElementBytes(type) == 1 ? checkCopyable(type, getContiguousK(isLhs))
-                                 : getCopyableMajor(type).takeError());
+  return reportArrayError(op, what,
+                          getElementBytes(type) == 1
+                              ? checkCopyable(type, getContiguousK(isLhs))
+                              : getCopyableMajor(type).takeError());
 }
 
 LogicalResult GemmOp::verify() {
@@ -36,13 +36,15 @@ LogicalResult GemmOp::verify() {
     return emitOpError() << "expected outputs of rank 2 to " << lhs.size()
                          << ", found " << getOutputs().front().getType();
 
-  int64_t n = cast<MemRefType>(getRhs().front().getType()).getRank() > 0
-                  ? cast<MemRefType>(getRhs().front().getType()).getShape().back()
-                  : 0;
+  int64_t n =
+      cast<MemRefType>(getRhs().front().getType()).getRank() > 0
+          ? cast<MemRefType>(getRhs().front().getType()).getShape().back()
+          : 0;
   SmallVector<int64_t> shape(lhs.drop_back(2));
   shape.append({lhs.back(), n});
   for (Value rhs : getRhs())
-    if (failed(verifyShape(*this, "rhs", cast<MemRefType>(rhs.getType()), shape)) ||
+    if (failed(verifyShape(*this, "rhs", cast<MemRefType>(rhs.getType()),
+                           shape)) ||
         failed(verifyFactor(*this, rhs, /*isLhs=*/false)))
       return failure();
   shape.resize(getShape().size() - 2);
@@ -58,9 +60,11 @@ LogicalResult GemmOp::verifyRegions() {
 
 LogicalResult PackOp::verify() {
   MemRefType output = getOutput().getType();
-  if (failed(reportArrayError(*this, "output 0", checkCopyable(output, Major::Row))))
+  if (failed(reportArrayError(*this, "output 0",
+                              checkCopyable(output, Major::Row))))
     return failure();
-  return verifyEpilogueArrays(*this, getInputs(), getOutput(), output.getShape());
+  return verifyEpilogueArrays(*this, getInputs(), getOutput(),
+                              output.getShape());
 }
 
 LogicalResult PackOp::verifyRegions() {
@@ -83,7 +87,8 @@ GemmProblem GemmOp::getProblem() {
   problem.n = guess(getShape().back(), kUsualSize);
   problem.k = guess(lhs.back(), kUsualSize);
   for (auto [dim, size] : llvm::enumerate(lhs.drop_back(2))) {
-    int64_t &count = dim + 2 < getShape().size() ? problem.batch : problem.outerK;
+    int64_t &count =
+        dim + 2 < getShape().size() ? problem.batch : problem.outerK;
     count = int64_t(std::min<uint64_t>(
         llvm::SaturatingMultiply<uint64_t>(count, guess(size, kUsualBatch)),
         std::numeric_limits<int32_t>::max()));
@@ -91,9 +96,10 @@ GemmProblem GemmOp::getProblem() {
   problem.rhsIsKContiguous = llvm::all_of(getRhs(), [&](Value rhs) {
     return getMajor(rhs, /*isLhs=*/false) == Major::Column;
   });
-  problem.factors = getFactors(getLhs().getType().getElementType(),
-                               has(Arithmetic::Tf32) && problem.rhsIsKContiguous &&
-                                   getMajor(getLhs(), /*isLhs=*/true) == Major::Row);
+  problem.factors =
+      getFactors(getLhs().getType().getElementType(),
+                 has(Arithmetic::Tf32) && problem.rhsIsKContiguous &&
+                     getMajor(getLhs(), /*isLhs=*/true) == Major::Row);
   problem.promotes =
       problem.factors == Factors::Fp8 && !has(Arithmetic::FastAccumulate);
   problem.products = static_cast<int64_t>(getRhs().size());

@@ -30,10 +30,11 @@ LogicalResult heddle::verifyLoad(Operation *op, MemRefType source,
   // Memrefs are signless, and a tile says how its integers are to be read.
   Type element = tile.getElementType();
   if (element.isInteger())
-    element = IntegerType::get(op->getContext(), element.getIntOrFloatBitWidth());
+    element =
+        IntegerType::get(op->getContext(), element.getIntOrFloatBitWidth());
   if (source.getElementType() != element)
-    return op->emitOpError() << "expected a source of " << element
-                             << ", found " << source.getElementType();
+    return op->emitOpError() << "expected a source of " << element << ", found "
+                             << source.getElementType();
   if (llvm::is_contained(source.getShape(), 0))
     return op->emitOpError("source is empty");
   return reportArrayError(op, "source", checkCopyable(source, tile.getMajor()));
@@ -47,7 +48,7 @@ static std::string formatShape(ArrayRef<int64_t> shape) {
 }
 
 LogicalResult heddle::verifyShape(Operation *op, const Twine &what,
-                                 MemRefType type, ArrayRef<int64_t> shape) {
+                                  MemRefType type, ArrayRef<int64_t> shape) {
   if (succeeded(verifyCompatibleShape(type.getShape(), shape)))
     return success();
   return op->emitOpError() << "expected " << what << " to have the shape ["

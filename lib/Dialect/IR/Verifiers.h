@@ -18,7 +18,8 @@ mlir::LogicalResult verifyLoad(mlir::Operation *op, mlir::MemRefType source,
 
 /// Checks that the array `what` can have the shape `shape`.
 mlir::LogicalResult verifyShape(mlir::Operation *op, const llvm::Twine &what,
-                                mlir::MemRefType type, llvm::ArrayRef<int64_t> shape);
+                                mlir::MemRefType type,
+                                llvm::ArrayRef<int64_t> shape);
 
 /// Checks the arrays that an epilogue reads and writes, all of `shape`.
 mlir::LogicalResult verifyEpilogueArrays(mlir::Operation *op,
@@ -27,7 +28,8 @@ mlir::LogicalResult verifyEpilogueArrays(mlir::Operation *op,
                                          llvm::ArrayRef<int64_t> shape);
 
 /// Checks the region of an epilogue that takes `sums` first.
-mlir::LogicalResult verifyEpilogueRegion(mlir::Region &epilogue, mlir::TypeRange sums,
+mlir::LogicalResult verifyEpilogueRegion(mlir::Region &epilogue,
+                                         mlir::TypeRange sums,
                                          mlir::ValueRange inputs,
                                          mlir::ValueRange outputs);
 

@@ -2,11 +2,11 @@
 
 #include "heddle/Dialect/Utils/IntBuilder.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Transforms/CSE.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
@@ -23,6 +23,7 @@ void heddle::IntBuilder::require(Value condition, StringRef message) {
 
 void heddle::eraseUnusedBetween(Operation *first, Operation *last) {
   for (Operation *op = last->getPrevNode(); op != first;)
-    if (Operation *made = std::exchange(op, op->getPrevNode()); isOpTriviallyDead(made))
+    if (Operation *made = std::exchange(op, op->getPrevNode());
+        isOpTriviallyDead(made))
       made->erase();
 }

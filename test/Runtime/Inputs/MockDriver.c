@@ -77,13 +77,16 @@ int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) {
   return 0;
 }
 
-int cuMemAlloc_v2(uintptr_t *pointer, size_t bytes) { ANSWER(pointer, 0xdef000); }
+int cuMemAlloc_v2(uintptr_t *pointer, size_t bytes) {
+  ANSWER(pointer, 0xdef000);
+}
 int cuMemFree_v2(uintptr_t pointer) { return 0; }
 int cuStreamCreate(uintptr_t *stream, unsigned flags) { ANSWER(stream, 0x300); }
 int cuStreamSynchronize(uintptr_t stream) { return 0; }
 int cuStreamDestroy_v2(uintptr_t stream) { return 0; }
 
-int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
+int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes,
+                         void *stream) {
   printf("upload %zu bytes\n", bytes);
   return outcome(__func__);
 }

@@ -4,10 +4,10 @@
 #define HEDDLE_DIALECT_IR_DIALECT_H
 
 #include "heddle/Schedule/Schedule.h"
+#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
-#include "mlir/Bytecode/BytecodeImplementation.h"
 
 #include "heddle/Dialect/IR/Dialect.h.inc"
 #include "heddle/Dialect/IR/Enums.h.inc"

@@ -57,12 +57,14 @@ static NVVM::MMATypes getMmaType(const SharedTile &tile) {
 
 void heddle::buildMmaSync(IntBuilder &b, const Product &product, Sums &sums) {
   Type sumType = product.type.getElementType();
-  Type resultType = LLVM::LLVMStructType::getLiteral(b.getContext(), SmallVector<Type>(4, sumType));
+  Type resultType = LLVM::LLVMStructType::getLiteral(
+      b.getContext(), SmallVector<Type>(4, sumType));
   std::optional<NVVM::MMAIntOverflow> overflow;
   if (sumType.isInteger())
     overflow = NVVM::MMAIntOverflow::wrapped;
   int64_t perPair = 2 / product.lhs.type.getElementBytes();
-  for (int64_t k = 0; k < product.lhs.type.getColumns() / perPair; k += kSquare) {
+  for (int64_t k = 0; k < product.lhs.type.getColumns() / perPair;
+       k += kSquare) {
     SmallVector<SmallVector<Value>> lhs;
     for (int64_t row = 0; row < product.type.getPartRows(); row += kSquare)
       lhs.push_back(loadSquare(b, product, /*isLhs=*/true, row, k));
@@ -77,9 +79,10 @@ void heddle::buildMmaSync(IntBuilder &b, const Product &product, Sums &sums) {
             MutableArrayRef(registers).slice(4 * eight, 4);
         Value result = NVVM::MmaOp::create(
             b, resultType, rows, ArrayRef(rhs).slice(2 * eight, 2),
-            ArrayRef<Value>(four), ArrayRef<int64_t>{kSquare, 8, kSquare * perPair},
-            /*b1Op=*/std::nullopt,
-            overflow, std::array{getMmaType(product.lhs), getMmaType(product.rhs)},
+            ArrayRef<Value>(four),
+            ArrayRef<int64_t>{kSquare, 8, kSquare * perPair},
+            /*b1Op=*/std::nullopt, overflow,
+            std::array{getMmaType(product.lhs), getMmaType(product.rhs)},
             std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
         for (auto [i, sum] : llvm::enumerate(four))
           sum = LLVM::ExtractValueOp::create(b, result, int64_t(i));

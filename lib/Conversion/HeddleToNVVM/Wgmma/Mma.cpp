@@ -82,7 +82,8 @@ Value heddle::pinRegisters(IntBuilder &b, Value fragments) {
   auto type = cast<LLVM::LLVMArrayType>(fragments.getType());
   auto slabType = cast<LLVM::LLVMStructType>(type.getElementType());
   auto registers = static_cast<int64_t>(slabType.getBody().size());
-  SmallVector<std::string> constraints(registers, slabType.getBody().front().isInteger() ? "=r" : "=f");
+  SmallVector<std::string> constraints(
+      registers, slabType.getBody().front().isInteger() ? "=r" : "=f");
   for (int64_t i = 0; i < registers; ++i)
     constraints.push_back(std::to_string(i));
 
@@ -138,7 +139,11 @@ Value heddle::buildWgmma(IntBuilder &b, const Product &product, Value addend) {
       Value sums = LLVM::ExtractValueOp::create(b, fragments, slab);
       Value lhsDescriptor = lhsAt.at(slab * kWgmmaRows, k);
       sums = NVVM::WgmmaMmaAsyncOp::create(
-          b, sums.getType(), sums, lhsDescriptor, rhsAt.at(0, k), shape, getWgmmaType(lhs.getElementType()), getWgmmaType(rhs.getElementType()), type.getElementType().isInteger() ? NVVM::WGMMATypes::s32 : NVVM::WGMMATypes::f32,
+          b, sums.getType(), sums, lhsDescriptor, rhsAt.at(0, k), shape,
+          getWgmmaType(lhs.getElementType()),
+          getWgmmaType(rhs.getElementType()),
+          type.getElementType().isInteger() ? NVVM::WGMMATypes::s32
+                                            : NVVM::WGMMATypes::f32,
           addend || k > 0 ? NVVM::WGMMAScaleOut::one
                           : NVVM::WGMMAScaleOut::zero,
           NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one, getLayout(lhs),

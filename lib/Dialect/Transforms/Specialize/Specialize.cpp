@@ -58,10 +58,11 @@ private:
   void buildConsumer();
 
   AccumulatorType getAccumulatorType() {
-    return AccumulatorType::get(host.getContext(), schedule.tile.m, schedule.tile.n,
-                                getSumType(gemm.getLhs().getType().getElementType()),
-                                static_cast<MmaFamily>(schedule.family),
-                                schedule.consumers.m, schedule.consumers.n);
+    return AccumulatorType::get(
+        host.getContext(), schedule.tile.m, schedule.tile.n,
+        getSumType(gemm.getLhs().getType().getElementType()),
+        static_cast<MmaFamily>(schedule.family), schedule.consumers.m,
+        schedule.consumers.n);
   }
   Values getZeros(RoleBuilder &b) {
     return Values(problem.products, ZeroOp::create(b, getAccumulatorType()));
@@ -117,8 +118,9 @@ void Specializer::fillSlot(RoleBuilder &b, const Tile &tile, Value step) {
     indices.append(depth.outer);
     indices.append({row, column});
     CopyOp::create(b, b.use(factor), indices, slot, index,
-                   launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis)
-                                                      : nullptr);
+                   launch.getClusterShape()[axis] > 1
+                       ? b.getI64IntegerAttr(axis)
+                       : nullptr);
   };
   // Blocks side by side need the same rows, and stacked ones the same columns.
   copy(gemm.getLhs(), tile.row, depth.k, 0, 1);
@@ -157,7 +159,8 @@ Specializer::repeat(RoleBuilder &b, int64_t first, ValueRange carried,
   auto loop = scf::ForOp::create(b, begin, end, b.i32(1), carried);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());
-  scf::YieldOp::create(b, body(loop.getInductionVar(), loop.getRegionIterArgs()));
+  scf::YieldOp::create(b,
+                       body(loop.getInductionVar(), loop.getRegionIterArgs()));
   return loop.getResults();
 }
 
@@ -217,8 +220,9 @@ SmallVector<Value> Specializer::buildSelfFedSums(RoleBuilder &b,
     // After the wait, one barrier serves both it and the acquire.
     if (lead == 0)
       fill();
-    Value slot = WaitOp::create(b, ring.getSymName(),
-                                lead > 1 ? b.getI64IntegerAttr(lead - 1) : nullptr);
+    Value slot =
+        WaitOp::create(b, ring.getSymName(),
+                       lead > 1 ? b.getI64IntegerAttr(lead - 1) : nullptr);
     if (lead == 1)
       fill();
     Values sums = multiply(b, slot, carried);
@@ -286,7 +290,7 @@ static LogicalResult specialize(GemmOp gemm) {
     tidyUp(Specializer(gemm, *schedule).build());
   // Static sizes leave most of the host's arithmetic unused.
   eraseUnusedBetween(before, gemm);
-gemm.erase();
+  gemm.erase();
   return success();
 }
 

@@ -47,8 +47,7 @@ Tiling::Tiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule)
   }
   tiles = narrow(clusters, limit / 2 / schedule.cluster.size());
   steps = narrow(deep, limit / 2);
-  host.require(fits,
-                         "a GEMM is too large for 32-bit tile coordinates");
+  host.require(fits, "a GEMM is too large for 32-bit tile coordinates");
 }
 
 /// The digits of `number` in a system whose digits have these `sizes`. The
