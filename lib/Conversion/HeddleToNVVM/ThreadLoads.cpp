@@ -20,12 +20,7 @@ static void copyOrZero(IntBuilder &b, Value target, Value source,
   Value outside =
       b.flip(inside, arith::ConstantIntOp::create(b, 1, 1).getResult());
   Value address = LLVM::PtrToIntOp::create(b, b.getI32Type(), target);
-  LLVM::InlineAsmOp::create(b, Type(), ValueRange{address, source, outside},
-                            "cp.async.cg.shared.global [$0], [$1], 16, $2;",
-                            "r,l,b,~{memory}", /*has_side_effects=*/true,
-                            /*is_align_stack=*/false,
-                            LLVM::tailcallkind::TailCallKind::None,
-                            /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr);
+  buildAssembly(b, Type(), "cp.async.cg.shared.global [$0], [$1], 16, $2;", "r,l,b,~{memory}", {address, source, outside});
 }
 
 /// Copies through registers. `elements` of the piece are inside the array.

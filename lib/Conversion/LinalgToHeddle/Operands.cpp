@@ -276,7 +276,8 @@ Value Operands::getFactor(Value element, const Dimensions &dims, bool isLhs) {
       getFactors(element.getType(),
                  bitEnumContainsAll(fusion.arithmetic, Arithmetic::Tf32)));
   Source source;
-  for (Value argument : llvm::reverse(Fusion::getSlice(element).sources))
+  Fusion::Slice slice = Fusion::getSlice(element);
+for (Value argument : llvm::reverse(slice.sources))
     if (fusion.sources.at(argument).kind == Source::Kind::Array)
       source = fusion.sources.at(argument);
 
