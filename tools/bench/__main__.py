@@ -1,94 +1,79 @@
-"""Checks and times the packed rows against cuBLAS."""
+"""Checks and times the packed rows against their peers."""
 
 from __future__ import annotations
 
 import argparse
 import json
-import math
+import statistics
 import sys
 from pathlib import Path
-from typing import Any
 
 import torch
 
-import heddle
-from heddle._problem import Gemm
-from heddle._tensors import get_dtype
+from heddle._timing import measure
 
-from .suite import read_rows
-from .timing import Contender, measure
+from . import triton_peer
+from .chart import Result, draw_chart
+from .operands import Operands
+from .suite import DYNAMIC, PLAIN_GROUPS, Row, select_rows
 
 LIBRARIES = Path(__file__).with_name("lib")
-ROTATED_BYTES = 200e6
-TOLERANCES = {"bf16": 3e-3, "f16": 5e-4, "f32": 1e-5}
 
 
-class Row:
-    """Enough sets of operands that the L2 cache holds none when its turn comes again."""
-
-    def __init__(self, gemm: Gemm) -> None:
-        self.gemm = gemm
-        dtype = get_dtype(gemm.type)
-        input_bytes = (gemm.m + gemm.n) * gemm.k * dtype.itemsize
-        self.sets = [
-            [torch.randn(gemm.stored_shape(i), dtype=dtype, device="cuda") for i in range(3)]
-            for _ in range(math.ceil(ROTATED_BYTES / input_bytes))
-        ]
-        a, b = self._factors(0)
-        self.reference = a.double() @ b.double()
-
-    def _factors(self, index: int) -> list[Any]:
-        stored = self.sets[index]
-        return [stored[i].T if self.gemm.is_transposed(i) else stored[i] for i in range(2)]
-
-    def cublas(self, index: int) -> None:
-        torch.mm(*self._factors(index), out=self.sets[index][2])
-
-    def compiled(self, library: Path) -> Contender:
-        function = heddle.load(library).gemm
-        return lambda index: function(*self.sets[index][:2], out=self.sets[index][2])
-
-    def is_right(self, contender: Contender) -> bool:
-        result = self.sets[0][2].fill_(math.nan)
-        contender(0)
-        error = (result.double() - self.reference).norm() / self.reference.norm()
-        return bool(error < TOLERANCES[self.gemm.type])
-
-
-def run_row(name: str, gemm: Gemm, libraries: dict[str, str]) -> bool:
-    row = Row(gemm)
-    ours = {schedule: row.compiled(LIBRARIES / file) for schedule, file in libraries.items()}
-    right = {schedule: row.is_right(contender) for schedule, contender in ours.items()}
-    times = measure({"cuBLAS": row.cublas, **ours}, len(row.sets))
-    for schedule in ours:
-        seconds, peer = times[schedule], times["cuBLAS"]
-        rate = 2 * gemm.m * gemm.n * gemm.k / seconds / 1e12
-        note = schedule if right[schedule] else f"WRONG {schedule}"
+def run_row(row: Row, libraries: dict[str, str]) -> list[Result]:
+    operands = Operands(row)
+    peers = operands.get_peers() | triton_peer.get_peers(operands)
+    ours = {variant: operands.load(LIBRARIES / f"{stem}.so") for variant, stem in libraries.items()}
+    right = {variant: operands.is_right(contender) for variant, contender in ours.items()}
+    times = measure(peers | ours, len(operands.sets))
+    best = min(peers, key=times.__getitem__)
+    results = []
+    for variant in ours:
+        results.append(Result(row, variant, times[variant], times[best], right[variant]))
         print(
-            f"{name:16} {seconds * 1e6:9.1f} {peer * 1e6:9.1f} {peer / seconds:6.3f} "
-            f"{rate:7.0f} {note}",
+            f"{row.name:24} {times[variant] * 1e6:9.1f} {times['cuBLAS'] * 1e6:9.1f} "
+            f"{times[best] * 1e6:9.1f} {results[-1].ratio:6.3f} {best:14} "
+            f"{'' if right[variant] else 'WRONG '}{variant}",
             flush=True,
         )
-    return all(right.values())
+    return results
+
+
+def summarize(results: list[Result]) -> None:
+    own = {result.row: result for result in results if not result.variant}
+    sets = {
+        "plain rows": [x.ratio for row, x in own.items() if row.group in PLAIN_GROUPS],
+        "random rows": [x.ratio for row, x in own.items() if row.group == "random"],
+        "dynamic against static": [
+            own[x.row].seconds / x.seconds for x in results if x.variant == DYNAMIC
+        ],
+    }
+    for name, ratios in sets.items():
+        if ratios:
+            mean = statistics.geometric_mean(ratios)
+            print(f"{name} ({len(ratios)}): geometric mean {mean:.3f}, least {min(ratios):.3f}")
 
 
 def main() -> int:
-    rows = read_rows()
     index = json.loads((LIBRARIES / "index.json").read_text())
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("rows", nargs="*", help="the rows to run (default: all)")
-    names = parser.parse_args().rows
-    if unknown := [name for name in names if name not in index]:
-        parser.error(f"no row {unknown[0]} is packed; there are {', '.join(index)}")
+    parser.add_argument("rows", nargs="*", help="the rows or groups to run (default: all)")
+    parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
+    options = parser.parse_args()
+    rows = [row for row in select_rows(options.rows) if row.name in index]
+    if unknown := set(options.rows).difference(*({row.name, row.group} for row in rows)):
+        parser.error(f"no row {min(unknown)} is packed; there are {', '.join(index)}")
     if not torch.cuda.is_available():
         sys.exit("the benchmark needs a GPU")
 
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
-    print(f"{'row':16} {'Heddle us':>9} {'cuBLAS us':>9} {'ratio':>6} {'TFLOP/s':>7}")
-    right = [run_row(name, gemm, index[name]) for name in names or index if (gemm := rows[name])]
-    if not names:
-        print("not taken:", ", ".join(name for name, gemm in rows.items() if not gemm))
-    return 0 if all(right) else 1
+    card = torch.cuda.get_device_name()
+    print(f"{card}, PyTorch {torch.__version__}")
+    print(f"{'row':24} {'Heddle us':>9} {'cuBLAS us':>9} {'best us':>9} {'ratio':>6} best peer")
+    results = [result for row in rows for result in run_row(row, index[row.name])]
+    summarize(results)
+    if options.chart:
+        options.chart.write_text(draw_chart(results, card))
+    return 0 if all(result.right for result in results) else 1
 
 
 if __name__ == "__main__":

@@ -4,14 +4,30 @@ from __future__ import annotations
 
 import csv
 import json
+import math
+import random
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from heddle._problem import Gemm, Job, compile_all
+from heddle._layer import Layer
+from heddle._problem import Job, compile_all
 
 SUITE = Path(__file__).with_name("suite.csv")
+#: The groups whose rows make up the geometric mean.
+PLAIN_GROUPS = ("square", "prefill", "training", "decode", "awkward", "batched")
+RANDOM_SEED = 20261225
+RANDOM_ROWS = 30
 
+EPILOGUES: dict[str, dict[str, Any]] = {
+    "none": {},
+    "bias_gelu": {"bias": True, "activation": "gelu"},
+    "bias_residual": {"bias": True, "residual": True},
+    "swiglu": {"activation": "silu", "gated": True},
+}
+TYPES = {"e4m3": "f8E4M3FN", "tf32": "f32"}
 
 # Tight launch bounds that make f32-4k spill, and a last one that hardly does.
 SPILLING = (
@@ -26,22 +42,49 @@ VARIANTS = {
     "square-4k": ["family=mma_sync", " --smem-spill=on"],
     "f32-4k": [f"{fields} --smem-spill={mode}" for fields in SPILLING for mode in ("off", "on")],
 }
+#: The variant that is one function for all sizes.
+DYNAMIC = "dynamic"
 
 
-def read_rows() -> dict[str, Gemm | None]:
-    """Each row by name, or None for a kind of GEMM that Heddle does not take."""
-    rows: dict[str, Gemm | None] = {}
+@dataclass(frozen=True)
+class Row:
+    name: str
+    group: str
+    layer: Layer
+    options: tuple[str, ...] = ()
+
+
+def draw_rows(seed: int, count: int) -> Iterator[Row]:
+    """Aligned bf16 shapes, with sizes that are uniform on a log scale."""
+    rng = random.Random(seed)
+
+    def draw(least: int, most: int, step: int) -> int:
+        return step * round(math.exp(rng.uniform(math.log(least), math.log(most))) / step)
+
+    for _ in range(count):
+        m, n, k = draw(1, 32768, 1), draw(64, 16384, 8), draw(256, 16384, 8)
+        fits = max(m * n, n * k, m * k) < 2**24
+        batch = rng.choice((1, 1, 1, rng.randint(2, 16))) if fits else 1
+        layer = Layer(m, n, k, layout=rng.choice(("nt", "nt", "nn")), batch=batch)
+        yield Row(f"{batch}x{m}x{n}x{k}-{layer.layout}", "random", layer)
+
+
+def read_rows() -> Iterator[Row]:
     with SUITE.open(newline="") as file:
-        for row in csv.DictReader(file):
-            plain = row["batch"] == "1" and row["epilogue"] == "none"
-            taken = plain and row["type"] in ("f16", "bf16", "f32") and int(row["k"]) % 8 == 0
-            sizes = int(row["m"]), int(row["n"]), int(row["k"])
-            rows[row["name"]] = (
-                Gemm(*sizes, row["type"], row["layout"], narrow=row["type"] != "f32")
-                if taken
-                else None
-            )
-    return rows
+        for line in csv.DictReader(file):
+            m, n, k, batch = (int(line[size]) for size in ("m", "n", "k", "batch"))
+            type_ = TYPES.get(line["type"], line["type"])
+            layer = Layer(m, n, k, type_, line["layout"], batch, **EPILOGUES[line["epilogue"]])
+            options = ("--allow-tf32",) if line["type"] == "tf32" else ()
+            yield Row(line["name"], line["group"], layer, options)
+            if line["type"] == "e4m3":
+                yield Row(f"{line['name']}-fast", line["group"], layer, ("--fp8-fast-accumulate",))
+    yield from draw_rows(RANDOM_SEED, RANDOM_ROWS)
+
+
+def select_rows(names: Sequence[str]) -> list[Row]:
+    """The rows with these names or in these groups, or all."""
+    return [row for row in read_rows() if not names or {row.name, row.group} & set(names)]
 
 
 def to_options(variant: str) -> list[str]:
@@ -53,20 +96,25 @@ def to_options(variant: str) -> list[str]:
 def build(folder: Path, names: Sequence[str] = (), schedules: Sequence[str] = ()) -> None:
     """Compiles the rows as the compiler chooses, and with each of `schedules` that is legal."""
     folder.mkdir(parents=True, exist_ok=True)
-    builds = [
-        (name, schedule, Job(gemm.to_mlir(), folder / f"{name}.{i}.so", to_options(schedule)))
-        for name, gemm in read_rows().items()
-        if gemm and (not names or name in names)
-        for i, schedule in enumerate(["", *VARIANTS.get(name, ()), *schedules])
-    ]
+    dynamic = Layer(None, None, None)
+    jobs = {DYNAMIC: Job(dynamic.to_mlir(), folder / f"{DYNAMIC}.so")}
     index: dict[str, dict[str, str]] = {}
-    results = compile_all(job for _, _, job in builds)
-    for (name, schedule, job), result in zip(builds, results, strict=True):
-        # A spill is a warning, and the compiler's own choice must have none.
-        if result.stderr and not schedule:
-            sys.exit(f"{name}: {result.stderr}")
-        if result.returncode != 0:
-            print(f"{name} with {schedule}: {result.stderr.splitlines()[0]}")
-        if result.returncode == 0:
-            index.setdefault(name, {})[schedule] = job.output.name
+    for row in select_rows(names):
+        index[row.name] = {}
+        for number, variant in enumerate(["", *VARIANTS.get(row.name, ()), *schedules]):
+            stem = index[row.name][variant] = f"{row.name}.{number}"
+            options = [*row.options, *to_options(variant)]
+            jobs[stem] = Job(row.layer.to_mlir(), folder / f"{stem}.so", options)
+        if row.group in PLAIN_GROUPS and replace(row.layer, m=None, n=None, k=None) == dynamic:
+            index[row.name][DYNAMIC] = DYNAMIC
+
+    results = dict(zip(jobs, compile_all(jobs.values()), strict=True))
+    for name, variants in index.items():
+        for variant, stem in list(variants.items()):
+            # A spill is a warning, and the compiler's own choice must have none.
+            if results[stem].stderr and variant in ("", DYNAMIC):
+                sys.exit(f"{name}: {results[stem].stderr}")
+            if results[stem].returncode != 0:
+                print(f"{name} with {variant}: {results[stem].stderr.splitlines()[0]}")
+                del variants[variant]
     (folder / "index.json").write_text(json.dumps(index, indent=1))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import random
+import math
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -13,9 +14,23 @@ import torch
 GRAPH_SECONDS = 3e-3
 REST_SECONDS = 30e-3
 REPLAYS = 11
+ROTATED_BYTES = 200e6
 
 #: Enqueues one call on the input set with this number.
 Contender = Callable[[int], object]
+
+
+def draw(shape: Sequence[int], dtype: Any) -> Any:
+    """Random numbers, since zeros run faster than real data."""
+    if dtype.is_floating_point:
+        return torch.randn(shape, device="cuda").to(dtype)
+    return torch.randint(-128, 128, shape, device="cuda").to(dtype)
+
+
+def count_sets(input_bytes: int) -> int:
+    """Enough sets of operands that the L2 cache holds none when its turn comes again."""
+    most = 1024
+    return min(math.ceil(ROTATED_BYTES / max(input_bytes, 1)), most)
 
 
 def _capture(contender: Contender, sets: int, calls: int) -> Any:
