@@ -69,6 +69,7 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
   Dialect/IR/BarrierOps.cpp
   Dialect/IR/ChannelOps.cpp
   Dialect/IR/Dialect.cpp
+  Dialect/IR/EpilogueCost.cpp
   Dialect/IR/GemmOps.cpp
   Dialect/IR/KernelOps.cpp
   Dialect/IR/Types.cpp

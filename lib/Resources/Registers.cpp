@@ -41,10 +41,13 @@ int64_t heddle::getEntryRegistersForMma(int64_t accumulators) {
   return accumulators + 26;
 }
 
-RegisterDemand heddle::getCopyDemand(int64_t warpgroups) {
+RegisterDemand heddle::getCopyDemand(int64_t warpgroups, int64_t rank) {
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
-  demand.useful = 40;
+  // Each further dimension has a coordinate, and a division to find it.
+  constexpr int64_t perDimension = 8;
+  demand.needed += perDimension * std::min<int64_t>(rank - 2, 6);
+  demand.useful = std::max<int64_t>(demand.needed, 40);
   return demand;
 }
 
@@ -181,8 +184,10 @@ heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
                      formatSum(demands, plan.counts), plan.used, threads,
                      minBlocks, warpgroups, plan.entry, plan.pool);
 
-  raiseCounts(chip, demands, [](auto &demand) { return demand.needed; }, plan);
-  raiseCounts(chip, demands, [](auto &demand) { return demand.useful; }, plan);
+  raiseCounts(
+      chip, demands, [](auto &demand) { return demand.needed; }, plan);
+  raiseCounts(
+      chip, demands, [](auto &demand) { return demand.useful; }, plan);
   for (auto [demand, count] : llvm::zip_equal(demands, plan.counts))
     plan.spills |= count < demand.needed;
 

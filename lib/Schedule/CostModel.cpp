@@ -110,8 +110,8 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
   const TileShape &tile = schedule.tile;
   int64_t tiles = countClusterTiles(problem, schedule);
   int64_t steps = problem.outerK * llvm::divideCeilSigned(problem.k, tile.k);
-  auto epilogueBytes = double(llvm::sum_of(problem.inputBytes) +
-                              llvm::sum_of(problem.outputBytes));
+  auto epilogueBytes =
+      double(problem.epilogue.inputBytes + problem.epilogue.outputBytes);
 
   // A small grid leaves a multiprocessor fewer blocks than it could hold.
   auto share = double(llvm::divideCeilSigned(tiles * schedule.cluster.size(),

@@ -140,7 +140,7 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
   llvm::SmallVector<RegisterDemand, 2> demands;
   if (traits.hasProducer) {
-    demands.push_back(getCopyDemand(1));
+    demands.push_back(getCopyDemand(1, problem.rank));
     demands.back().pinned = schedule.producerRegisters;
   }
   demands.push_back(getConsumerDemand(
@@ -148,7 +148,13 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
       {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
       (problem.products + problem.promotes) * tile.m * tile.n /
           (warps * chip.warpSize),
-      static_cast<int64_t>(problem.inputBytes.size())));
+      problem.epilogue.pressure));
+  // Threads that load their own tiles then keep an address for each piece.
+  if (!traits.hasProducer && problem.dynamicStrides)
+    demands.back().needed +=
+        2 * problem.rank * (tile.m + problem.products * tile.n) * tile.k *
+            problem.getOperandBytes() / (kCopyGranule * warps * chip.warpSize) +
+        8 * (problem.rank - 2);
   demands.back().pinned = schedule.consumerRegisters;
   if (problem.needsSpillPragma &&
       (schedule.producerRegisters || schedule.consumerRegisters))

@@ -55,12 +55,12 @@ struct RegisterDemand {
   std::optional<int64_t> pinned;
 };
 
-/// The demand of a role that only issues bulk copies.
-RegisterDemand getCopyDemand(int64_t warpgroups);
+/// The demand of a role that only issues bulk copies, from arrays of `rank`.
+RegisterDemand getCopyDemand(int64_t warpgroups, int64_t rank = 2);
 
 /// The demand of a role that holds `accumulators` registers per thread, at
-/// most `widestMma` of them in one instruction, and whose epilogue reads
-/// `epilogueInputs` arrays.
+/// most `widestMma` of them in one instruction, and whose epilogue takes as
+/// much as reading `epilogueInputs` arrays does.
 RegisterDemand getMmaDemand(int64_t warpgroups, int64_t accumulators,
                             int64_t widestMma, int64_t epilogueInputs);
 

@@ -21,6 +21,16 @@ constexpr int64_t kUsualBatch = 4;
 /// coordinates.
 constexpr int64_t kMaxGemmSize = (int64_t(1) << 31) - (1 << 16);
 
+/// What an epilogue takes for each element.
+struct EpilogueCost {
+  /// Of the arrays that are no broadcasts.
+  int64_t inputBytes = 0;
+  int64_t outputBytes = 0;
+  int64_t instructions = 0;
+  /// Its need for registers, where reading one array counts 1.
+  int64_t pressure = 0;
+};
+
 /// What scheduling needs to know about a GEMM.
 struct GemmProblem {
   int64_t m = 0;
@@ -29,6 +39,8 @@ struct GemmProblem {
   int64_t batch = 1;
   /// How many runs of `k` elements each sum has.
   int64_t outerK = 1;
+  /// That of the factors.
+  int64_t rank = 2;
   /// Whether some of these sizes are guesses.
   bool dynamic = false;
   Factors factors = Factors::Half;
@@ -39,9 +51,9 @@ struct GemmProblem {
   bool rhsIsKContiguous = false;
   /// Whether the kernel has to be one in which the spill pragma is legal.
   bool needsSpillPragma = false;
-  /// The element size of each array that the epilogue reads and writes.
-  llvm::SmallVector<int64_t> inputBytes;
-  llvm::SmallVector<int64_t> outputBytes;
+  /// Whether the strides of a factor come in parameters.
+  bool dynamicStrides = false;
+  EpilogueCost epilogue;
 
   int64_t getOperandBytes() const { return getBytes(factors); }
   bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }

@@ -4,8 +4,8 @@
 
 #include "Parameters.h"
 
-#include "mlir/IR/IRMapping.h"
 #include "Kernel.h"
+#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -17,15 +17,19 @@ static bool convertsInPairs(Operation &op) {
          isa<Float16Type, BFloat16Type>(narrowing.getType());
 }
 
-/// Left to merge two conversions, ptxas 13.0 moves the result above the wait for
-/// the MMAs. As assembly, the pair is safe from LLVM, which would split it.
+/// Left to merge two conversions, ptxas 13.0 moves the result above the wait
+/// for the MMAs. As assembly, the pair is safe from LLVM, which would split it.
 static Value convertPair(IntBuilder &b, Pair wide, Type narrow) {
-  Value bits = buildAssembly(b, b.getI32Type(), narrow.isF16() ? "cvt.rn.f16x2.f32 $0, $2, $1;" : "cvt.rn.bf16x2.f32 $0, $2, $1;", "=r,f,f", wide);
+  Value bits = buildAssembly(b, b.getI32Type(),
+                             narrow.isF16() ? "cvt.rn.f16x2.f32 $0, $2, $1;"
+                                            : "cvt.rn.bf16x2.f32 $0, $2, $1;",
+                             "=r,f,f", wide);
   return LLVM::BitcastOp::create(b, VectorType::get(2, narrow), bits);
 }
 
 SmallVector<Pair> heddle::inlineForPair(IntBuilder &b, Region &body,
-                                        ArrayRef<Pair> arguments, bool followsWgmma) {
+                                        ArrayRef<Pair> arguments,
+                                        bool followsWgmma) {
   std::array<IRMapping, 2> mappings;
   auto get = [&](Value value) {
     return Pair{mappings[0].lookup(value), mappings[1].lookup(value)};
@@ -36,8 +40,9 @@ SmallVector<Pair> heddle::inlineForPair(IntBuilder &b, Region &body,
 
   for (Operation &op : body.front().without_terminator()) {
     Value both;
-    if (followsWgmma && convertsInPairs(op)) both = convertPair(b, get(op.getOperand(0)), op.getResult(0).getType());
-for (int i : {0, 1})
+    if (followsWgmma && convertsInPairs(op))
+      both = convertPair(b, get(op.getOperand(0)), op.getResult(0).getType());
+    for (int i : {0, 1})
       if (both)
         mappings[i].map(
             op.getResult(0),

@@ -14,7 +14,8 @@ using Pair = std::array<mlir::Value, 2>;
 
 /// Builds the elementwise `body` for both elements, and returns what it yields.
 llvm::SmallVector<Pair> inlineForPair(IntBuilder &b, mlir::Region &body,
-                                      llvm::ArrayRef<Pair> arguments, bool followsWgmma = false);
+                                      llvm::ArrayRef<Pair> arguments,
+                                      bool followsWgmma = false);
 
 } // namespace heddle
 

@@ -68,9 +68,11 @@ struct Role {
 /// Whether this is the one lane that the warp elects, the same every time.
 mlir::Value electLane(IntBuilder &b);
 
-/// Inline PTX with a result of `type`, or none. It has side effects unless it has
-/// a result and leaves memory alone.
-mlir::Value buildAssembly(IntBuilder &b, mlir::Type type, llvm::StringRef text, llvm::StringRef constraints, mlir::ValueRange operands);
+/// Inline PTX with a result of `type`, or none. It has side effects unless it
+/// has a result and leaves memory alone.
+mlir::Value buildAssembly(IntBuilder &b, mlir::Type type, llvm::StringRef text,
+                          llvm::StringRef constraints,
+                          mlir::ValueRange operands);
 
 /// Forbids LLVM and ptxas to unroll `loop`.
 void keepRolled(mlir::scf::ForOp loop);

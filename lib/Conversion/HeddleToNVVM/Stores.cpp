@@ -144,8 +144,9 @@ SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
         arguments.push_back(
             loadPair(input, {b.add(row, 8 * half), b.add(column, at)}));
 
-      for (auto [strip, pair] : llvm::zip_equal(
-               strips, inlineForPair(b, op.getEpilogue(), arguments, op.isStaged())))
+      for (auto [strip, pair] :
+           llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments,
+                                                 op.isStaged())))
         strip.push_back(packVector(b, pair));
     }
   return strips;

@@ -20,7 +20,8 @@ static void copyOrZero(IntBuilder &b, Value target, Value source,
   Value outside =
       b.flip(inside, arith::ConstantIntOp::create(b, 1, 1).getResult());
   Value address = LLVM::PtrToIntOp::create(b, b.getI32Type(), target);
-  buildAssembly(b, Type(), "cp.async.cg.shared.global [$0], [$1], 16, $2;", "r,l,b,~{memory}", {address, source, outside});
+  buildAssembly(b, Type(), "cp.async.cg.shared.global [$0], [$1], 16, $2;",
+                "r,l,b,~{memory}", {address, source, outside});
 }
 
 /// Copies through registers. `elements` of the piece are inside the array.

@@ -50,11 +50,13 @@ Arrangement::Arrangement(const Fusion &fusion, ArrayRef<Index> arrays) {
   std::array<Index, 2> addresses;
   const std::array<Factor, 2> &factors = fusion.products.front();
   for (size_t side : {0, 1}) {
-Fusion::Slice slice = Fusion::getSlice(factors[side].element);
-for (Value argument : llvm::reverse(slice.sources))
-if (const Source &source = fusion.sources.at(argument); source.kind == Source::Kind::Array) addresses[side] = space.simplify(source.address);
-}
-for (Axis axis : space.getAxes()) {
+    Fusion::Slice slice = Fusion::getSlice(factors[side].element);
+    for (Value argument : llvm::reverse(slice.sources))
+      if (const Source &source = fusion.sources.at(argument);
+          source.kind == Source::Kind::Array)
+        addresses[side] = space.simplify(source.address);
+  }
+  for (Axis axis : space.getAxes()) {
     bool inFirst = fusion.dependsOn(factors[0].element, axis);
     bool inSecond = fusion.dependsOn(factors[1].element, axis);
     Dimensions &kind = space.isReduction(axis) ? outerK

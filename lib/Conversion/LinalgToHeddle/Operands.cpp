@@ -277,7 +277,7 @@ Value Operands::getFactor(Value element, const Dimensions &dims, bool isLhs) {
                  bitEnumContainsAll(fusion.arithmetic, Arithmetic::Tf32)));
   Source source;
   Fusion::Slice slice = Fusion::getSlice(element);
-for (Value argument : llvm::reverse(slice.sources))
+  for (Value argument : llvm::reverse(slice.sources))
     if (fusion.sources.at(argument).kind == Source::Kind::Array)
       source = fusion.sources.at(argument);
 

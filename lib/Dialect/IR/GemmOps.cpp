@@ -3,6 +3,7 @@
 #include "Verifiers.h"
 
 #include "heddle/Dialect/IR/ArrayLayout.h"
+#include "heddle/Dialect/IR/EpilogueCost.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -83,6 +84,7 @@ GemmProblem GemmOp::getProblem() {
     problem.dynamic |= ShapedType::isDynamic(size);
     return ShapedType::isDynamic(size) ? usual : size;
   };
+  problem.rank = int64_t(lhs.size());
   problem.m = guess(lhs.end()[-2], kUsualSize);
   problem.n = guess(getShape().back(), kUsualSize);
   problem.k = guess(lhs.back(), kUsualSize);
@@ -103,10 +105,8 @@ GemmProblem GemmOp::getProblem() {
   problem.promotes =
       problem.factors == Factors::Fp8 && !has(Arithmetic::FastAccumulate);
   problem.products = static_cast<int64_t>(getRhs().size());
-  for (Type type : getInputs().getTypes())
-    if (isa<MemRefType>(type))
-      problem.inputBytes.push_back(getElementBytes(type));
-  for (Type type : getOutputs().getTypes())
-    problem.outputBytes.push_back(getElementBytes(type));
+  problem.dynamicStrides =
+      hasDynamicStrides(getLhs()) || llvm::any_of(getRhs(), hasDynamicStrides);
+  problem.epilogue = getEpilogueCost(getEpilogue(), getInputs(), getOutputs());
   return problem;
 }

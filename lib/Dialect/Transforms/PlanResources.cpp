@@ -1,5 +1,6 @@
 //===- PlanResources.cpp - Registers and shared memory --------------------===//
 
+#include "heddle/Dialect/IR/EpilogueCost.h"
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
@@ -48,7 +49,11 @@ static int64_t getPeakAccumulators(const Chip &chip, const Liveness &liveness,
 
 static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
   auto warpgroups = static_cast<int64_t>(role.getWarpgroups());
-  RegisterDemand demand = getCopyDemand(warpgroups);
+  int64_t rank = 2;
+  for (Type type : role.getCaptures().getTypes())
+    if (auto array = dyn_cast<MemRefType>(type))
+      rank = std::max(rank, array.getRank());
+  RegisterDemand demand = getCopyDemand(warpgroups, rank);
   if (role.isCollective()) {
     Family family = Family::Wgmma;
     Grid part{0, 0};
@@ -60,9 +65,10 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
               std::max(part.n, type.getPartColumns())};
     });
     role.walk([&](StoreOp store) {
-      inputs =
-          std::max<int64_t>(inputs, llvm::count_if(store.getInputs().getTypes(),
-                                                   llvm::IsaPred<MemRefType>));
+      inputs = std::max(inputs,
+                        getEpilogueCost(store.getEpilogue(), store.getInputs(),
+                                        store.getOutputs())
+                            .pressure);
     });
     int64_t peak =
         getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);

@@ -61,7 +61,9 @@ class Forms(GpuTest):
         x, w, bias, skip = halves(4, M, K), halves(N, K), floats(N), halves(4, M, N)
         expected = functional.gelu(product(x, w.T) + bias, approximate="tanh")
         self.assert_close(self.run_form(x, w, bias, skip * 0), expected)
-        self.assert_same(self.run_form(x, w, bias, skip), self.run_form(x, w, bias, skip * 0) + skip)
+        self.assert_same(
+            self.run_form(x, w, bias, skip), self.run_form(x, w, bias, skip * 0) + skip
+        )
 
     def test_int4_grouped_dequant_prologue(self) -> None:
         w, scale, shift = integers(N, 8, 128) & 15, halves(N, 8), halves(N, 8)
@@ -95,7 +97,11 @@ class Forms(GpuTest):
             shifted = matrix.new_empty(rows * columns + 1)[1:].view(rows, columns)
             padded = matrix.new_empty(rows, columns + 1)[:, :columns]
             gaps = matrix.new_empty(rows, 2 * columns)[:, ::2]
-            return [matrix, matrix.T.contiguous().T, *(x.copy_(matrix) for x in (shifted, padded, gaps))]
+            return [
+                matrix,
+                matrix.T.contiguous().T,
+                *(x.copy_(matrix) for x in (shifted, padded, gaps)),
+            ]
 
         for a in [*vary(self.a), self.a[:1].expand(M, K)]:
             for b, c in zip(vary(self.b), vary(floats(M, N)), strict=True):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import random
 import math
+import random
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence

@@ -97,8 +97,12 @@ class Layer:
             dim = self.rng.randrange(len(axes) - 1)
             return program.reshape(program.array(program.merge_axes(axes, dim), element), axes, dim)
         if way < 0.48:
-            offsets = [self.rng.choice((0, 1, 16)) for _ in axes]
-            whole = "".join(program.add_axis(size + 16 + 16 * (size == 0)) for size in program.get_shape(axes))
+            sizes = program.get_shape(axes)
+            margins = [16 if size > 4 else 2 for size in sizes]
+            offsets = [self.rng.choice((0, 1, margin)) * (not empty) for margin in margins]
+            whole = "".join(
+                program.add_axis(size + margin) for size, margin in zip(sizes, margins, strict=True)
+            )
             return program.slice(program.array(whole, element), axes, offsets, self.chance(0.5))
         return self.draw_argument(axes, element)
 
@@ -161,7 +165,9 @@ class Layer:
                     cast = get_cast(factor.element, sum_type)
                     lines.append(f"%w{index} = {cast} %x{index} : {factor.element} to {sum_type}")
             kind = "i" if sum_type == "i32" else "f"
-            lines.append(f"%p = arith.mul{kind} {', '.join(self.rng.sample(names, 2))} : {sum_type}")
+            lines.append(
+                f"%p = arith.mul{kind} {', '.join(self.rng.sample(names, 2))} : {sum_type}"
+            )
             terms = ", ".join(self.rng.sample(["%p", "%x2"], 2))
             lines.append(f"%y = arith.add{kind} {terms} : {sum_type}")
             sums = program.generic(loops, factors, initial, "\n    ".join(lines), compute)

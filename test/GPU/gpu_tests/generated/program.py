@@ -186,7 +186,9 @@ class Program:
         arrays = [*inputs, output]
         op = f"linalg.generic {{{self.get_maps(loops, arrays)}, iterator_types = [{spell(kinds)}]}}"
         arguments = spell([f"%x{index}: {array.element}" for index, array in enumerate(arrays)])
-        region = f"{{\n  ^bb0({arguments}):\n    {body}\n    linalg.yield %y : {output.element}\n  }}"
+        region = (
+            f"{{\n  ^bb0({arguments}):\n    {body}\n    linalg.yield %y : {output.element}\n  }}"
+        )
         return self.apply(op, inputs, output, compute, region)
 
     def _view(self, op: str, source: Array, result: Array, link: str) -> Array:
