@@ -184,8 +184,8 @@ llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
     const Footprint &footprint = legal[index].footprint;
     int64_t missing =
         footprint.neededRegisters - footprint.registers.counts.back();
-    return std::tuple(std::max<int64_t>(missing, 0), legal[index].cycles,
-                      index);
+    return std::tuple(std::max<int64_t>(missing, 0), footprint.registers.spills,
+                      legal[index].cycles, index);
   };
   llvm::sort(order, [&](size_t x, size_t y) { return rank(x) < rank(y); });
   for (size_t index : order) {

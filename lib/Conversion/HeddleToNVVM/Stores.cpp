@@ -16,6 +16,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 #include "Epilogue.h"
+#include "heddle/Dialect/IR/EpilogueCost.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace heddle;
@@ -310,6 +311,12 @@ void StoreLowering::run() {
     stripColumns = std::max(stripColumns,
                             kMaxSwizzleBytes /
                                 std::max<int64_t>(getElementBytes(output), 2));
+
+  // ptxas starts all loads of a strip at once, each with an address.
+  constexpr int64_t highPressure = 4;
+  if (getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs())
+          .pressure >= highPressure)
+    stripColumns = std::max(stripColumns / 2, kCopyGranule);
 
   ValueRange window = adaptor.getIndices().take_back(2);
   Position part = getPartOrigin(b, role, type);

@@ -127,7 +127,7 @@ bool Fusion::isSound() {
       // The contraction's own operands are the caller's promise.
       bool promised =
           source.reader == contraction &&
-          llvm::is_contained(contraction->getOperands(), output.array) &&
+          output.array == contraction->getOperands().back() &&
           llvm::is_contained(contraction->getOperands(), source.touched);
       if (!inPlace && !promised)
         return false;

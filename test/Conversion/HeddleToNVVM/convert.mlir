@@ -30,12 +30,10 @@
 // CHECK-NEXT:    }
 // CHECK-NEXT:    llvm.return
 
-// Element bytes, box line bytes, box lines, rank, then sizes and strides.
+// A map's last arguments are its box's line bytes and lines, and flags.
 // CHECK-LABEL: func.func @square
-// CHECK:         dense<[2, 128, 32, 2, 64, 2, 64, 128]>
-// CHECK:         llvm.call @heddleEncodeTensorMap
-// CHECK:         dense<[2, 128, 16, 2, 64, 2, 64, 128]>
-// CHECK:         llvm.call @heddleEncodeTensorMap
+// CHECK:         llvm.call @heddleEncodeTensorMap({{.*}}, %c128{{.*}}, %c32{{.*}}, %c0
+// CHECK:         llvm.call @heddleEncodeTensorMap({{.*}}, %c128{{.*}}, %c16{{.*}}, %c0
 // CHECK-NOT:     heddleSetLaunchFlags
 // CHECK:         gpu.launch_func {{.*}} @heddle_kernels::@my_kernel
 !array = memref<64x64xf16>

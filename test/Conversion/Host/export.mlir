@@ -4,9 +4,8 @@
 // CHECK:         llvm.call @heddleAssert
 // CHECK-NEXT:    heddle.gemm {{.*}} outs(%arg3 :
 // CHECK-LABEL: func.func @heddle_fn_select(%arg0: !llvm.ptr, %arg1: f32, %arg2: i32, %arg3: !llvm.ptr, %arg4: !llvm.ptr)
-// CHECK-NEXT:    llvm.call @heddleBeginCall(%arg4)
-// CHECK:         llvm.call @heddleCheckPointer(%{{.*}}, %arg0,
-// CHECK:         llvm.call @heddleCheckPointer(%{{.*}}, %arg3,
+// CHECK:         llvm.call @heddleBeginCall(%arg4)
+// CHECK-COUNT-2: llvm.call @heddleCheckArray
 // CHECK:         llvm.call @heddleCheckDisjoint
 // CHECK-NEXT:    call @select.body
 // CHECK-NEXT:    %[[STATUS:.*]] = llvm.call @heddleEndCall()
@@ -24,15 +23,15 @@ func.func @select(%a: memref<8x8xf16>, %unused: f16, %ok: i1) -> memref<8x8xf32>
 // -----
 
 func.func @host_work(%a: memref<8xf32>, %x: f32) {
-  // expected-error @+1 {{'linalg.fill' is not part of a GEMM that Heddle takes, and a library cannot run it on device memory}}
+  // expected-error @+1 {{'linalg.fill' would have the host touch an array in device memory}}
   linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
   return
 }
 
 // -----
 
-// expected-error @+1 {{cannot export @dynamic: arg0 ('memref<?xf32>') has a dynamic shape}}
-func.func @dynamic(%a: memref<?xf32>) {
+// CHECK-LABEL: func.func @dynamic(%arg0: !llvm.ptr, %arg1: i64, %arg2: i64, %arg3: !llvm.ptr)
+func.func @dynamic(%a: memref<?xf32, strided<[?]>>) {
   return
 }
 

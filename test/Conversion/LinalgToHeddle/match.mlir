@@ -9,9 +9,9 @@
 // CHECK-SAME:      outs(%[[D]] : memref<8x24xf16>) schedule(#heddle.schedule<stages = 2>)
 // CHECK-NEXT:    ^bb0(%[[SUM:.*]]: f32):
 // CHECK-NEXT:      arith.truncf %[[SUM]]
+// CHECK-NEXT:      math.exp
 // CHECK:         %[[R:.*]] = bufferization.to_tensor %[[D]] restrict
-// CHECK-NEXT:    %[[OTHER:.*]] = math.exp %[[R]]
-// CHECK-NEXT:    return %[[OTHER]]
+// CHECK-NEXT:    return %[[R]]
 #same = affine_map<(i, j) -> (i, j)>
 func.func @fill_and_truncation(%a: tensor<16x8xf16>, %b: tensor<16x24xf16>) -> tensor<8x24xf16> {
   %zero = arith.constant 0.0 : f32
@@ -104,8 +104,8 @@ func.func @factor_changes_before_truncation(%a: !x, %c: !sums, %d: !x) {
 !sums = tensor<8x8xf32>
 
 // CHECK-LABEL: func @other_rounding
-// CHECK:         heddle.gemm {{.*}} outs(%{{.*}} : memref<8x8xf32>)
-// CHECK:         arith.truncf %{{.*}} toward_zero : tensor
+// CHECK:         heddle.gemm {{.*}} outs(%{{.*}} : memref<8x8xf16>)
+// CHECK:           arith.truncf %{{.*}} toward_zero : f32
 func.func @other_rounding(%a: !x, %c: !sums) -> !x {
   %sums = linalg.matmul ins(%a, %a : !x, !x) outs(%c : !sums) -> !sums
   %d = arith.truncf %sums toward_zero : !sums to !x
@@ -125,8 +125,9 @@ func.func @intermediate_is_freed(%a: !x, %c: !sums) -> !sums {
 }
 
 // CHECK-LABEL: func @splat
-// CHECK:         %[[ONE:.*]] = arith.constant 1.0{{.*}} : f32
-// CHECK:         heddle.gemm {{.*}} ins(%[[ONE]] : f32)
+// CHECK:         heddle.gemm
+// CHECK:           %[[ONE:.*]] = arith.constant 1.0{{.*}} : f32
+// CHECK:           arith.addf %{{.*}}, %[[ONE]]
 func.func @splat(%a: !x) -> !sums {
   %ones = arith.constant dense<1.0> : !sums
   %sums = linalg.matmul ins(%a, %a : !x, !x) outs(%ones : !sums) -> !sums
@@ -147,4 +148,42 @@ func.func @dead_branch(%a: !x, %c: !sums, %flag: i1) -> !x {
   }
   %d = linalg.copy ins(%sums : !sums) outs(%shape : !x) -> !x
   return %d : !x
+}
+
+// -----
+
+!c = memref<8x8xf32>
+!unknown = memref<8x8xf16, strided<[?, 1]>>
+
+// CHECK-LABEL: func @unaligned_rows
+// CHECK:         heddle.pack ins(%arg0 : {{.*}}) outs(%{{.*}} : memref<8x12xf16, strided<[16, 1]>>)
+// CHECK-NOT:     heddle.pack
+// CHECK:         heddle.gemm %{{.*}}, %arg1
+// CHECK:         gpu.dealloc
+func.func @unaligned_rows(%a: memref<8x12xf16>, %b: memref<12x8xf16>, %c: !c) {
+  linalg.matmul ins(%a, %b : memref<8x12xf16>, memref<12x8xf16>) outs(%c : !c)
+  return
+}
+
+// CHECK-LABEL: func @rows_that_may_be_aligned
+// CHECK:         scf.if
+// CHECK-NEXT:      heddle.pack
+// CHECK:         %[[A:.*]] = arith.select {{.*}} : memref
+// CHECK:         heddle.gemm %[[A]], %arg1
+func.func @rows_that_may_be_aligned(%a: !unknown, %b: memref<8x8xf16>, %c: !c) {
+  linalg.matmul ins(%a, %b : !unknown, memref<8x8xf16>) outs(%c : !c)
+  return
+}
+
+// A weight that the batch shares makes the batch a part of M.
+// CHECK-LABEL: func @shared_weight
+// CHECK-NOT:     linalg.broadcast
+// CHECK:         heddle.gemm {{.*}} : memref<32x16xf16, {{.*}}>, memref<16x24xf16>
+func.func @shared_weight(%a: tensor<4x8x16xf16>, %w: tensor<16x24xf16>,
+                         %c: tensor<4x8x24xf32>) -> tensor<4x8x24xf32> {
+  %empty = tensor.empty() : tensor<4x16x24xf16>
+  %b = linalg.broadcast ins(%w : tensor<16x24xf16>) outs(%empty : tensor<4x16x24xf16>) dimensions = [0]
+  %d = linalg.batch_matmul ins(%a, %b : tensor<4x8x16xf16>, tensor<4x16x24xf16>)
+      outs(%c : tensor<4x8x24xf32>) -> tensor<4x8x24xf32>
+  return %d : tensor<4x8x24xf32>
 }

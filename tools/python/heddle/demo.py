@@ -74,7 +74,7 @@ def read_bf16(data: bytes, first: int, count: int) -> tuple[float, ...]:
 
 def run(linear: EntryPoint) -> bool:
     gpu = Gpu()
-    (m, k), (n, _) = (argument.shape for argument in linear.arguments)
+    (m, k), (n, _) = ([size or 0 for size in argument.shape] for argument in linear.arguments)
     rng = random.Random(0)
     x, w = random_bf16(m * k, rng), random_bf16(n * k, rng)
     pointers = [gpu.upload(x), gpu.upload(w), gpu.upload(b"\xff" * (2 * m * n))]
