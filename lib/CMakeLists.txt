@@ -77,6 +77,8 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
   Dialect/Transforms/LowerChannels.cpp
   Dialect/Transforms/PlanResources.cpp
   Dialect/Transforms/SelectSchedule.cpp
+  Dialect/Transforms/Specialize/Consumer.cpp
+  Dialect/Transforms/Specialize/Producer.cpp
   Dialect/Transforms/Specialize/Specialize.cpp
   Dialect/Transforms/Specialize/Tiling.cpp
   Dialect/Utils/IntBuilder.cpp
@@ -85,6 +87,7 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
 heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/Buffers.cpp
   Conversion/HeddleToNVVM/Barriers.cpp
+  Conversion/HeddleToNVVM/CheapMath.cpp
   Conversion/HeddleToNVVM/ConvertToNVVM.cpp
   Conversion/HeddleToNVVM/Epilogue.cpp
   Conversion/HeddleToNVVM/Kernel.cpp
@@ -93,6 +96,8 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/HeddleToNVVM/Pack.cpp
   Conversion/HeddleToNVVM/Parameters.cpp
   Conversion/HeddleToNVVM/Patterns.cpp
+  Conversion/HeddleToNVVM/Sharing.cpp
+  Conversion/HeddleToNVVM/Staging.cpp
   Conversion/HeddleToNVVM/Stores.cpp
   Conversion/HeddleToNVVM/ThreadLoads.cpp
   Conversion/HeddleToNVVM/Tiles.cpp
@@ -130,6 +135,7 @@ heddle_library(HeddlePipelines MLIR LINK HeddleConversion HeddleKernelPasses SOU
 add_library(HeddleRuntimeBitcode OBJECT
   Runtime/Call.cpp
   Runtime/Checks.cpp
+  Runtime/Constants.cpp
   Runtime/Cuda.cpp
   Runtime/Kernels.cpp
   Runtime/Memory.cpp

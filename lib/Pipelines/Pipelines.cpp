@@ -50,7 +50,7 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
   bool spillReady = options.smemSpill == SmemSpill::On;
   passes.addPass(createSelectSchedulePass(
       {options.chip, options.schedule, options.explain, spillReady}));
-  passes.addPass(createSpecializePass());
+  passes.addPass(createSpecializePass({options.chip}));
   passes.addPass(
       createPlanResourcesPass({options.chip, options.explain, spillReady}));
   passes.addPass(createLowerChannelsPass({options.chip}));

@@ -23,7 +23,11 @@ constexpr int kDeviceMajor = 75;
 constexpr int kDeviceMinor = 76;
 constexpr int kPointerDevice = 9;
 constexpr int kFunctionMaxDynamicShared = 8;
+constexpr int kLaunchCooperative = 2;
 constexpr int kLaunchClusterShape = 4;
+constexpr int kLaunchProgrammatic = 6;
+constexpr int kPoolReleaseThreshold = 4;
+constexpr int kCaptureActive = 1;
 constexpr int kCaptureRelaxed = 2;
 constexpr int kPromoteTo256Bytes = 3;
 constexpr int kTensorMapTypeTf32 = 11;
@@ -58,7 +62,13 @@ struct LaunchConfig {
   X(cuThreadExchangeStreamCaptureMode, int *)                                  \
   X(cuPointerGetAttribute, void *, int, int64_t)                               \
   X(cuMemAllocAsync, void **, size_t, Handle)                                  \
-  X(cuMemFreeAsync, void *, Handle)                                            \
+  X(cuDeviceGetMemPool, Handle *, int) \
+X(cuMemPoolGetAttribute, Handle, int, uint64_t *) \
+X(cuMemPoolSetAttribute, Handle, int, uint64_t *) \
+X(cuStreamGetCaptureInfo_v2, Handle, int *, uint64_t *, Handle *, void *, void *) \
+X(cuUserObjectCreate, Handle *, void *, void (*)(void *), unsigned, unsigned) \
+X(cuGraphRetainUserObject, Handle, Handle, unsigned, unsigned) \
+X(cuMemFreeAsync, void *, Handle)                                            \
   X(cuMemcpyDtoDAsync_v2, void *, const void *, size_t, Handle)                \
   X(cuMemAlloc_v2, void **, size_t)                                            \
   X(cuMemFree_v2, void *)                                                      \

@@ -16,9 +16,23 @@ SchedulePins SchedulePins::orElse(const SchedulePins &other) const {
   };
   fill(&SchedulePins::family, &SchedulePins::tile, &SchedulePins::stages,
        &SchedulePins::consumers, &SchedulePins::cluster,
-       &SchedulePins::minBlocks, &SchedulePins::group,
+       &SchedulePins::minBlocks, &SchedulePins::group, &SchedulePins::teams, &SchedulePins::split, &SchedulePins::swap, &SchedulePins::earlyStart,
        &SchedulePins::producerRegisters, &SchedulePins::consumerRegisters);
   return pins;
+}
+
+GemmProblem GemmProblem::transposed() const {
+GemmProblem other = *this;
+std::swap(other.m, other.n);
+std::swap(other.lhsIsKContiguous, other.rhsIsKContiguous);
+return other;
+}
+
+int64_t heddle::countPieces(const Schedule &schedule) {
+int64_t most = schedule.tile.n / kWgmmaColumnStep;
+int64_t pieces = std::min(schedule.split, most);
+while (most % pieces != 0) ++pieces;
+return pieces;
 }
 
 Grid heddle::getClusterTiles(const GemmProblem &problem,
@@ -72,7 +86,9 @@ static llvm::Error checkWarpShape(const GemmProblem &problem,
                      sums);
   if (schedule.cluster.size() > 1)
     return makeError("{0} has no multicast, and so no clusters", traits.name);
-  if (schedule.producerRegisters || schedule.consumerRegisters)
+  if (schedule.teams > 1 || schedule.split > 1 || schedule.earlyStart)
+return makeError("{0} has no teams, split or early start", traits.name);
+if (schedule.producerRegisters || schedule.consumerRegisters)
     return makeError(
         "{0} has one register count for all threads; bound it with min_blocks",
         traits.name);
@@ -108,7 +124,14 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
     if (llvm::Error error = checkWarpShape(problem, schedule, traits))
       return error;
 
-  // Tile numbers and coordinates are 32 bits wide, and overshoot at the edges.
+  if (schedule.swap && problem.products > 1)
+return makeError("products that share their lhs cannot be swapped");
+if (schedule.split > kMaxSplit)
+return makeError("a split can have {0} parts, found {1}", kMaxSplit, schedule.split);
+if (schedule.split > 1 && (schedule.teams > 1 || consumers.n > 1))
+return makeError("a split needs one team, with one consumer along N");
+
+// Tile numbers and coordinates are 32 bits wide, and overshoot at the edges.
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
   Grid tiles = getClusterTiles(problem, schedule);
   if (tiles.size() > limit / 2 / schedule.cluster.size() /
@@ -116,7 +139,7 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
       problem.outerK * llvm::divideCeilSigned(problem.k, tile.k) > limit / 2 ||
       tiles.m * schedule.cluster.m * tile.m > limit ||
       tiles.n * schedule.cluster.n * tile.n > limit ||
-      problem.k + schedule.stages * tile.k > limit)
+      problem.k + (schedule.stages + schedule.split) * tile.k > limit)
     return makeError("{0} x {1} x {2} in tiles of {3} x {4} x {5} does not fit "
                      "32-bit tile coordinates",
                      problem.m, problem.n, problem.k, tile.m, tile.n, tile.k);
@@ -140,11 +163,11 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
   llvm::SmallVector<RegisterDemand, 2> demands;
   if (traits.hasProducer) {
-    demands.push_back(getCopyDemand(1, problem.rank));
+    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1) + (problem.dynamic ? 1 : 0)));
     demands.back().pinned = schedule.producerRegisters;
   }
   demands.push_back(getConsumerDemand(
-      chip, schedule.family, warps / chip.warpsPerWarpgroup,
+      chip, schedule.family, schedule.teams * warps / chip.warpsPerWarpgroup,
       {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
       (problem.products + problem.promotes) * tile.m * tile.n /
           (warps * chip.warpSize),
@@ -172,17 +195,16 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
       getTileBytes(tile.m, tile.k, problem.getOperandBytes()) +
           problem.products *
               getTileBytes(tile.k, tile.n, problem.getOperandBytes()),
-      traits.hasProducer};
+      traits.hasProducer, schedule.teams};
   llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
-      chip, ring, traits.hasProducer ? warps : 0, schedule.minBlocks);
+      chip, ring, traits.hasProducer ? schedule.teams * warps : 0, schedule.minBlocks);
   if (!sharedMemory)
     return sharedMemory.takeError();
   if (problem.needsSpillPragma)
     if (llvm::Error error =
             checkStaticSharedMemory(chip, sharedMemory->totalBytes))
       return error;
-  int64_t threads =
-      warps * chip.warpSize + (traits.hasProducer ? chip.warpgroupSize() : 0);
+  int64_t threads = schedule.teams * warps * chip.warpSize + (traits.hasProducer ? chip.warpgroupSize() : 0);
   return Footprint{std::move(*registers), std::move(*sharedMemory), threads,
                    demands.back().needed};
 }

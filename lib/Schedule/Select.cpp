@@ -51,9 +51,7 @@ static Menu getMenu(Family family, const GemmProblem &problem) {
             {64, 128, 192},
             {16, 32, 64, 128, 192, 256},
             {depth},
-            {{1, 1}, {2, 1}, {1, 2}},
-            {1},
-            8};
+            {{1, 1}, {2, 1}, {1, 2}}, {1}, 16};
   // With N contiguous, these widths would only allow a narrow swizzle.
   if (problem.rhsIsKContiguous)
     menu.columns.append({96, 160, 208, 224});
@@ -107,7 +105,9 @@ static std::vector<Schedule> listSchedules(const Chip &chip,
       getBestFamily(chip, problem.factors).value_or(Family::MmaSync));
   schedule.producerRegisters = pins.producerRegisters;
   schedule.consumerRegisters = pins.consumerRegisters;
-  Menu menu = getMenu(schedule.family, problem);
+  schedule.teams = pins.teams.value_or(1); schedule.split = pins.split.value_or(1); schedule.swap = pins.swap.value_or(false);
+schedule.earlyStart = pins.earlyStart.value_or(schedule.family == Family::Wgmma);
+Menu menu = getMenu(schedule.family, problem);
   std::vector<Schedule> schedules;
   for (Grid consumers : orPinned(pins.consumers, menu.consumers))
     for (TileShape tile : orPinned(pins.tile, listTiles(menu, consumers)))
@@ -156,9 +156,7 @@ static void drop(Selection &selection, const Schedule &schedule,
 }
 
 llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
-                                                 const GemmProblem &problem,
-                                                 const SchedulePins &pins) {
-  std::vector<Schedule> schedules = listSchedules(chip, problem, pins);
+                                                 const GemmProblem &given, const SchedulePins &pins) { GemmProblem problem = pins.swap == true ? given.transposed() : given; std::vector<Schedule> schedules = listSchedules(chip, problem, pins);
   Selection selection;
   std::vector<Candidate> legal;
   for (const Schedule &schedule : schedules) {

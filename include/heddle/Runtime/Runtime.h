@@ -37,6 +37,10 @@ constexpr int64_t kTensorMapUnused = 2;
 
 /// Shrinks the grid to the clusters that the device holds at once.
 constexpr int64_t kLaunchPersistent = 1;
+/// The kernel may start early, as it waits for the one before it by itself.
+constexpr int64_t kLaunchEarly = 2;
+/// The blocks wait for each other, and so all have to run at once.
+constexpr int64_t kLaunchTogether = 4;
 
 /// What a compiled library hands to mgpuModuleLoad. A cubin follows the header,
 /// and then, unless the cubin is for one architecture only, PTX with a NUL.

@@ -21,6 +21,9 @@ constexpr int64_t kUsualBatch = 4;
 /// coordinates.
 constexpr int64_t kMaxGemmSize = (int64_t(1) << 31) - (1 << 16);
 
+/// Each lane of a warp signals one of the clusters that split a tile.
+constexpr int64_t kMaxSplit = 32;
+
 /// What an epilogue takes for each element.
 struct EpilogueCost {
   /// Of the arrays that are no broadcasts.
@@ -48,7 +51,8 @@ struct GemmProblem {
   bool promotes = false;
   /// How many right-hand sides share the left-hand side.
   int64_t products = 1;
-  bool rhsIsKContiguous = false;
+  bool lhsIsKContiguous = true;
+bool rhsIsKContiguous = false;
   /// Whether the kernel has to be one in which the spill pragma is legal.
   bool needsSpillPragma = false;
   /// Whether the strides of a factor come in parameters.
@@ -57,6 +61,8 @@ struct GemmProblem {
 
   int64_t getOperandBytes() const { return getBytes(factors); }
   bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
+/// The problem whose result is the transposition of this one's.
+GemmProblem transposed() const;
 };
 
 /// A count along M and one along N.
@@ -85,6 +91,16 @@ struct Schedule {
   int64_t minBlocks = 1;
   /// The rows of clusters that the tile order covers before it moves down.
   int64_t group = 1;
+/// Sets of consumers that take tiles in turn, so that one stores while another
+/// multiplies.
+int64_t teams = 1;
+/// Among how many clusters, at most, a tile of the last wave divides its K.
+int64_t split = 1;
+/// Whether the kernel computes the transposed product, which all other fields
+/// then refer to.
+bool swap = false;
+/// Whether the kernel sets itself up while the one before it still runs.
+bool earlyStart = false;
   /// Unset unless the user pins them: the planner divides the pool last.
   std::optional<int64_t> producerRegisters;
   std::optional<int64_t> consumerRegisters;
@@ -99,6 +115,10 @@ struct SchedulePins {
   std::optional<Grid> cluster;
   std::optional<int64_t> minBlocks;
   std::optional<int64_t> group;
+std::optional<int64_t> teams;
+std::optional<int64_t> split;
+std::optional<bool> swap;
+std::optional<bool> earlyStart;
   std::optional<int64_t> producerRegisters;
   std::optional<int64_t> consumerRegisters;
 
@@ -124,6 +144,12 @@ RegisterDemand getConsumerDemand(const Chip &chip, Family family,
                                  int64_t warpgroups, Grid part,
                                  int64_t accumulators, int64_t epilogueInputs);
 
+/// The problem as the kernel of `schedule` sees it, which is what the functions
+/// below take.
+inline GemmProblem orient(const GemmProblem &problem, const Schedule &schedule) {
+return schedule.swap ? problem.transposed() : problem;
+}
+
 /// Checks that the instructions exist for this shape of tile.
 llvm::Error checkShape(const GemmProblem &problem, const Schedule &schedule);
 
@@ -131,6 +157,10 @@ llvm::Error checkShape(const GemmProblem &problem, const Schedule &schedule);
 llvm::Expected<Footprint> getFootprint(const Chip &chip,
                                        const GemmProblem &problem,
                                        const Schedule &schedule);
+
+/// Into how many runs of columns the clusters that split a tile divide the work
+/// of adding and storing it.
+int64_t countPieces(const Schedule &schedule);
 
 /// How many clusters it takes to cover one matrix of the result.
 Grid getClusterTiles(const GemmProblem &problem, const Schedule &schedule);

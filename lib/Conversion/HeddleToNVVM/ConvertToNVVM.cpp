@@ -118,6 +118,11 @@ LLVM::LLVMFuncOp KernelModule::addFunction(Location location, StringRef name) {
   return function;
 }
 
+static int64_t getLaunchFlags(LaunchOp launch) {
+bool shares = launch.walk([](ShareOp) { return WalkResult::interrupt(); }).wasInterrupted();
+return (launch.getPersistent() ? kLaunchPersistent : 0) | (launch.getEarlyStart() ? kLaunchEarly : 0) | (shares ? kLaunchTogether : 0);
+}
+
 static void attachTarget(ModuleOp host, const Chip &chip) {
   auto target = NVVM::NVVMTargetAttr::get(
       host.getContext(), /*optLevel=*/3, "nvptx64-nvidia-cuda", chip.name,
@@ -139,7 +144,7 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
         launch.getClusters(), launch.getClusterSize(),
         launch.getWarpgroups() * target.warpgroupSize(),
         launch.getStaticShared() ? 0 : launch.getSharedBytesAttr().getInt(),
-        launch.getPersistent() ? kLaunchPersistent : 0};
+        getLaunchFlags(launch)};
     Kernel kernel(target, launch,
                   kernels.addFunction(launch.getLoc(), launch.getKernelName()),
                   waitLimitMs);

@@ -6,6 +6,7 @@
 
 #include "Kernel.h"
 #include "mlir/IR/IRMapping.h"
+#include "CheapMath.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -38,17 +39,18 @@ SmallVector<Pair> heddle::inlineForPair(IntBuilder &b, Region &body,
     for (int i : {0, 1})
       mappings[i].map(argument, pair[i]);
 
-  for (Operation &op : body.front().without_terminator()) {
+  CheapMath cheap(body.front());
+for (Operation &op : body.front().without_terminator()) {
     Value both;
     if (followsWgmma && convertsInPairs(op))
       both = convertPair(b, get(op.getOperand(0)), op.getResult(0).getType());
-    for (int i : {0, 1})
-      if (both)
-        mappings[i].map(
-            op.getResult(0),
-            LLVM::ExtractElementOp::create(b, both, b.i32(i)).getResult());
-      else
-        b.clone(op, mappings[i]);
-  }
+    for (int i : {0, 1}) {
+SmallVector<Value> operands;
+for (Value operand : op.getOperands()) operands.push_back(mappings[i].lookup(operand));
+if (Value result = both ? LLVM::ExtractElementOp::create(b, both, b.i32(i)) : cheap.build(b, op, operands))
+mappings[i].map(op.getResult(0), result);
+else b.clone(op, mappings[i]);
+}
+}
   return llvm::map_to_vector(body.front().getTerminator()->getOperands(), get);
 }

@@ -48,7 +48,7 @@ struct Role {
   RoleOp op;
   /// Whether all threads run the body, or only an elected one.
   bool collective = false;
-  /// The thread's place in the role. The assembler can tell that `warp` is the
+  /// The thread's place in its team. The assembler can tell that `warp` is the
   /// same in all lanes, and keeps what follows from it in uniform registers.
   mlir::Value warp;
   mlir::Value lane;
@@ -56,8 +56,10 @@ struct Role {
   mlir::Value nextStagingBuffer;
   /// The hardware barrier that is this role's own.
   int64_t barrierNumber = 0;
+mlir::Value team = {};
 
-  int64_t getThreads() {
+  int64_t getTeamWarps() { return op.getTeamWarpgroups() * kernel.chip.warpsPerWarpgroup; }
+int64_t getThreads() {
     return int64_t(op.getWarpgroups()) * kernel.chip.warpgroupSize();
   }
 

@@ -62,62 +62,84 @@ static SmallVector<Value> getCoordinates(IntBuilder &b,
   return at;
 }
 
-static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
-                         IntBuilder &b) {
-  Kernel &kernel = role.kernel;
-  TileType tile = op.getTile().getType();
-  auto axis = static_cast<int64_t>(op.getMulticast().value_or(0));
-  int64_t sharers = op.getMulticast() ? kernel.getClusterBlocks(axis) : 1;
-  TensorMapBox box{tile.getMajor(), chooseBoxLines(tile, sharers),
-                   tile.getSwizzle()};
-  int64_t boxesPerPanel = tile.getLines() / box.lines;
-  int64_t boxes = boxesPerPanel * tile.getPanels();
-  // The tensor cores would cut f32 off, and the copy engine rounds it.
-  box.roundsToTf32 = tile.getElementType().isF32() && kernel.multipliesTf32;
-  KernelArray array = role.getArray(op.getSource());
-  Value map = array.getTensorMap(box);
-  SmallVector<Value> origin =
-      getCoordinates(b, array, adaptor.getIndices(), box.major);
-  Value barrier =
-      kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
-  Value mask = sharers > 1 ? getMulticastMask(b, kernel, axis) : Value();
+namespace {
 
-  auto loadBox = [&](Value number) {
-    SmallVector<Value> at = origin;
-    at[0] = b.mad(b.div(number, boxesPerPanel),
-                  box.swizzle / tile.getElementBytes(), at[0]);
-    at[1] = b.mad(b.rem(number, boxesPerPanel), box.lines, at[1]);
-    Value target = kernel.getShared(
-        b, b.mad(number, box.lines * box.swizzle, adaptor.getTile()));
-    if (mask)
-      target = LLVM::AddrSpaceCastOp::create(
-          b,
-          LLVM::LLVMPointerType::get(
-              b.getContext(),
-              static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)),
-          target);
-    NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(
-        b, target, map, at, barrier, /*im2colOffsets=*/ValueRange(), mask,
-        /*l2CacheHint=*/Value(), NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!mask,
-        /*group=*/nullptr, /*predicate=*/Value());
-  };
+/// The boxes of the window that a BulkLoadOp or a PrefetchOp moves.
+struct Boxes {
+template <typename Op>
+Boxes(IntBuilder &b, Role &role, Op op, TileType tile, ValueRange indices)
+: tile(tile), axis(int64_t(op.getMulticast().value_or(0))), sharers(op.getMulticast() ? role.kernel.getClusterBlocks(axis) : 1),
+box{tile.getMajor(), chooseBoxLines(tile, sharers), tile.getSwizzle()},
+turn(sharers > 1 ? role.kernel.getClusterPosition(b, axis) : b.i32(0)) {
+// The tensor cores would cut f32 off, and the copy engine rounds it.
+box.roundsToTf32 = tile.getElementType().isF32() && role.kernel.multipliesTf32;
+KernelArray array = role.getArray(op.getSource());
+map = array.getTensorMap(box);
+origin = getCoordinates(b, array, indices, box.major);
+}
 
-  // Whoever loads the boxes, the whole tile arrives here.
-  NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(tile.getDataBytes()));
-  Value turn = mask ? kernel.getClusterPosition(b, axis) : b.i32(0);
-  if (boxes % sharers == 0 && boxes / sharers <= kMaxUnrolledBoxes) {
-    for (int64_t first = 0; first < boxes; first += sharers)
-      loadBox(b.add(turn, first));
-    return {};
-  }
-  Value end = b.i32(boxes);
-  auto loop = scf::ForOp::create(b, turn, end, b.i32(sharers));
-  keepRolled(loop);
-  b.setInsertionPointToStart(loop.getBody());
-  loadBox(loop.getInductionVar());
-  return {};
+/// Calls `move` with the number and the coordinates of each of this block's.
+void forEach(IntBuilder &b, function_ref<void(Value, ValueRange)> move) const;
+
+TileType tile;
+int64_t axis;
+int64_t sharers;
+TensorMapBox box;
+Value turn;
+Value map;
+SmallVector<Value> origin;
+};
+
+} // namespace
+
+void Boxes::forEach(IntBuilder &b, function_ref<void(Value, ValueRange)> move) const {
+int64_t boxesPerPanel = tile.getLines() / box.lines;
+int64_t boxes = boxesPerPanel * tile.getPanels();
+auto moveBox = [&](Value number) {
+SmallVector<Value> at = origin;
+at[0] = b.mad(b.div(number, boxesPerPanel), box.swizzle / tile.getElementBytes(), at[0]);
+at[1] = b.mad(b.rem(number, boxesPerPanel), box.lines, at[1]);
+move(number, at);
+};
+if (boxes % sharers == 0 && boxes / sharers <= kMaxUnrolledBoxes) {
+for (int64_t first = 0; first < boxes; first += sharers) moveBox(b.add(turn, first));
+return;
+}
+Value end = b.i32(boxes);
+auto loop = scf::ForOp::create(b, turn, end, b.i32(sharers));
+keepRolled(loop);
+b.setInsertionPointToStart(loop.getBody());
+moveBox(loop.getInductionVar());
+}
+
+static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role, IntBuilder &b) {
+Kernel &kernel = role.kernel;
+Boxes boxes(b, role, op, op.getTile().getType(), adaptor.getIndices());
+Value barrier = kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
+Value mask = boxes.sharers > 1 ? getMulticastMask(b, kernel, boxes.axis) : Value();
+Value hint;
+if (const char *x = getenv("X_HINT")) { char c = x[cast<BlockArgument>(op.getSource()).getArgNumber() == 0 ? 0 : 1];
+ int seen = 0; for (BlockArgument a : role.op.getBody()->getArguments()) { if (a == op.getSource()) c = x[std::min(seen, 1)]; seen += isa<MemRefType>(a.getType()); }
+ if (c != 'n') hint = b.i64(c == 'f' ? 0x12F0000000000000 : 0x14F0000000000000); }
+// Whoever loads the boxes, the whole tile arrives here.
+NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(boxes.tile.getDataBytes()));
+boxes.forEach(b, [&](Value number, ValueRange at) {
+Value target = kernel.getShared(b, b.mad(number, boxes.box.lines * boxes.box.swizzle, adaptor.getTile()));
+if (mask) target = LLVM::AddrSpaceCastOp::create(b, LLVM::LLVMPointerType::get(b.getContext(), static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)), target);
+NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(b, target, boxes.map, at, barrier, /*im2colOffsets=*/ValueRange(), mask, hint, NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!mask, /*group=*/nullptr, /*predicate=*/Value());
+});
+return {};
+}
+
+static Results lowerPrefetch(PrefetchOp op, PrefetchOpAdaptor adaptor, Role &role, IntBuilder &b) {
+Boxes boxes(b, role, op, op.getTile(), adaptor.getIndices());
+boxes.forEach(b, [&](Value, ValueRange at) {
+NVVM::CpAsyncBulkTensorPrefetchOp::create(b, boxes.map, at, /*im2colOffsets=*/ValueRange(), NVVM::TMALoadMode::TILE, /*l2CacheHint=*/Value());
+});
+return {};
 }
 
 void heddle::addLoadPatterns(RolePatterns &patterns) {
   patterns.add<BulkLoadOp>(lowerLoad);
+patterns.add<PrefetchOp>(lowerPrefetch);
 }

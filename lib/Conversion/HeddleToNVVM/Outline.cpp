@@ -63,6 +63,16 @@ static void inlineRole(IntBuilder &b, Role &role) {
   role.op.erase();
 }
 
+/// A role that touches no array waits at its end, or the kernel could be over
+/// before the earlier one, and the next would not wait for that.
+static void waitForEarlierKernel(RoleOp role) {
+auto first = llvm::find_if(*role.getBody(), [](Operation &op) {
+return op.walk([](Operation *nested) { return isa<BulkLoadOp, ThreadLoadOp, StoreOp, ShareOp>(nested) ? WalkResult::interrupt() : WalkResult::advance(); }).wasInterrupted();
+});
+OpBuilder b(role.getBody(), first);
+NVVM::GriddepcontrolOp::create(b, role.getLoc(), NVVM::GridDepActionKind::wait);
+}
+
 /// Builds the branch of one role, in which `warp` counts from 0.
 static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
                                Value warp, Value lane, int64_t entryRegisters,
@@ -76,7 +86,10 @@ static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
                                        : NVVM::SetMaxRegisterAction::increase);
 
   Role role{kernel, op, op.isCollective(), warp, lane, Value(), index + 1};
-  if (op.getStaging()) {
+role.team = op.getTeams() > 1 ? b.div(warp, role.getTeamWarps()) : b.i32(0);
+if (op.getTeams() > 1) role.warp = b.rem(warp, role.getTeamWarps());
+if (kernel.launch.getEarlyStart()) waitForEarlierKernel(op);
+if (op.getStaging()) {
     role.nextStagingBuffer =
         memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
     memref::StoreOp::create(b, b.i32(0), role.nextStagingBuffer);
@@ -152,14 +165,14 @@ static void prefetchTensorMaps(IntBuilder &b, Kernel &kernel) {
 
 bool heddle::usesHopperUnits(LaunchOp launch) {
   auto visit = [](Operation *op) {
-    bool uses = isa<BarriersOp>(op) ||
+    bool uses = isa<BarriersOp, PrefetchOp>(op) ||
                 llvm::any_of(op->getResultTypes(), [](Type type) {
                   auto sums = dyn_cast<AccumulatorType>(type);
                   return sums && sums.getFamily() == MmaFamily::Wgmma;
                 });
     return uses ? WalkResult::interrupt() : WalkResult::advance();
   };
-  return launch.walk(visit).wasInterrupted();
+  return launch.getEarlyStart() || launch.walk(visit).wasInterrupted();
 }
 
 LogicalResult heddle::outlineKernel(Kernel &kernel,
@@ -184,7 +197,10 @@ LogicalResult heddle::outlineKernel(Kernel &kernel,
                                     b.i32(warpSize - 1), NVVM::ShflKind::idx,
                                     /*return_value_and_is_valid=*/nullptr);
 
-  Block *setUp = entry;
+  if (kernel.launch.getEarlyStart())
+NVVM::GriddepcontrolOp::create(b, NVVM::GridDepActionKind::launch_dependents);
+
+Block *setUp = entry;
   if (usesHopperUnits(kernel.launch)) {
     b.when(b.equal(warp, 0), [&] {
       b.when(electLane(b), [&] {

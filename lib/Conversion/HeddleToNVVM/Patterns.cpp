@@ -26,21 +26,25 @@ static Results lowerBlockInCluster(BlockInClusterOp op, BlockInClusterOpAdaptor,
   return {role.kernel.getClusterPosition(b, int64_t(op.getAxis()))};
 }
 
+static Results lowerTeamId(TeamIdOp, TeamIdOpAdaptor, Role &role, IntBuilder &) { return {role.team}; }
+
 static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
                            IntBuilder &) {
   return {adaptor.getOffset()};
 }
+
+static bool movesArrays(Operation *op) { return isa<BulkLoadOp, ThreadLoadOp, PrefetchOp, ShareOp, GatherOp, StoreOp>(op); }
 
 /// Checks that arrays go straight from the captures to the ops that move them.
 static LogicalResult checkArrayUses(RoleOp role) {
   for (BlockArgument capture : role.getBody()->getArguments())
     for (Operation *user : capture.getUsers())
       if (isa<MemRefType>(capture.getType()) &&
-          !isa<BulkLoadOp, ThreadLoadOp, StoreOp>(user))
+          !movesArrays(user))
         return user->emitOpError("cannot use a captured array; only "
                                  "'heddle.copy' and 'heddle.store' can");
   auto check = [](Operation *op) -> WalkResult {
-    if (isa<BulkLoadOp, ThreadLoadOp, StoreOp>(op))
+    if (movesArrays(op))
       for (Value operand : op->getOperands())
         if (isa<MemRefType>(operand.getType()) &&
             (!isa<BlockArgument>(operand) ||
@@ -71,10 +75,12 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   patterns.add<ClusterIdOp>(lowerClusterId);
   patterns.add<NumClustersOp>(lowerNumClusters);
   patterns.add<BlockInClusterOp>(lowerBlockInCluster);
-  patterns.add<TileAtOp>(lowerTileAt);
+  patterns.add<TeamIdOp>(lowerTeamId);
+patterns.add<TileAtOp>(lowerTileAt);
   addBarrierPatterns(patterns);
   addLoadPatterns(patterns);
-  addStorePatterns(patterns);
+  addSharingPatterns(patterns);
+addStorePatterns(patterns);
   addProductPatterns(patterns);
   addThreadLoadPatterns(patterns);
 

@@ -12,7 +12,7 @@ static bool isAsynchronous(Type accumulator) {
   return cast<AccumulatorType>(accumulator).getFamily() == MmaFamily::Wgmma;
 }
 
-static Sums unpack(IntBuilder &b, AccumulatorType type, Value fragments) {
+Sums heddle::unpackSums(IntBuilder &b, AccumulatorType type, Value fragments) {
   Sums sums(getSlabs(type));
   for (auto [slab, registers] : llvm::enumerate(sums))
     for (int64_t i = 0; i < type.getPartColumns() / 2; ++i)
@@ -21,7 +21,7 @@ static Sums unpack(IntBuilder &b, AccumulatorType type, Value fragments) {
   return sums;
 }
 
-static Value repack(IntBuilder &b, AccumulatorType type, const Sums &sums) {
+Value heddle::packSums(IntBuilder &b, AccumulatorType type, ArrayRef<SmallVector<Value>> sums) {
   Value fragments = LLVM::PoisonOp::create(b, getFragmentsType(type));
   for (auto [slab, registers] : llvm::enumerate(sums))
     for (auto [i, sum] : llvm::enumerate(registers))
@@ -29,6 +29,8 @@ static Value repack(IntBuilder &b, AccumulatorType type, const Sums &sums) {
           b, fragments, sum, ArrayRef{int64_t(slab), int64_t(i)});
   return fragments;
 }
+
+Value heddle::addSums(IntBuilder &b, Value x, Value y) { return x.getType().isInteger() ? b.add(x, y) : arith::AddFOp::create(b, x, y); }
 
 static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
   Value zeros = LLVM::ZeroOp::create(b, getFragmentsType(op.getType()));
@@ -49,20 +51,19 @@ static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
 
   if (!fragments)
     fragments = LLVM::ZeroOp::create(b, getFragmentsType(type));
-  Sums sums = unpack(b, type, fragments);
+  Sums sums = unpackSums(b, type, fragments);
   (type.getFamily() == MmaFamily::Fma ? buildFma : buildMmaSync)(b, product,
                                                                  sums);
-  return {repack(b, type, sums)};
+  return {packSums(b, type, sums)};
 }
 
 static Results lowerAdd(AddOp op, AddOpAdaptor adaptor, Role &, IntBuilder &b) {
-  Sums sums = unpack(b, op.getType(), adaptor.getLhs());
-  Sums addends = unpack(b, op.getType(), adaptor.getRhs());
+  Sums sums = unpackSums(b, op.getType(), adaptor.getLhs());
+  Sums addends = unpackSums(b, op.getType(), adaptor.getRhs());
   for (auto [registers, more] : llvm::zip_equal(sums, addends))
     for (auto [sum, addend] : llvm::zip_equal(registers, more))
-      sum = sum.getType().isInteger() ? b.add(sum, addend)
-                                      : arith::AddFOp::create(b, sum, addend);
-  return {repack(b, op.getType(), sums)};
+      sum = addSums(b, sum, addend);
+  return {packSums(b, op.getType(), sums)};
 }
 
 static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,

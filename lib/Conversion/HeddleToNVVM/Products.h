@@ -24,8 +24,14 @@ mlir::Value buildWgmma(IntBuilder &b, const Product &product,
 /// Keeps the readers of fragments below this point, and their writers above it.
 mlir::Value pinRegisters(IntBuilder &b, mlir::Value fragments);
 
-/// Add the product to `sums`, which has the registers of each slab.
+/// The registers of each slab.
 using Sums = llvm::SmallVector<llvm::SmallVector<mlir::Value>>;
+Sums unpackSums(IntBuilder &b, AccumulatorType type, mlir::Value fragments);
+mlir::Value packSums(IntBuilder &b, AccumulatorType type, llvm::ArrayRef<llvm::SmallVector<mlir::Value>> sums);
+/// Adds two floats or two integers.
+mlir::Value addSums(IntBuilder &b, mlir::Value x, mlir::Value y);
+
+/// Add the product to `sums`.
 void buildMmaSync(IntBuilder &b, const Product &product, Sums &sums);
 void buildFma(IntBuilder &b, const Product &product, Sums &sums);
 

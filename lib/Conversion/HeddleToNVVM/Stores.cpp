@@ -1,10 +1,8 @@
 //===- Stores.cpp - The epilogue ------------------------------------------===//
 //
 // Each warp stores its own 16 rows, so warps never wait for each other. It runs
-// the epilogue on a strip of columns, writes the results to a swizzled staging
-// buffer, and hands that to the copy engine, which also clips at the edges.
-// Where the engine cannot write an output, the warp empties the buffer itself.
-// The families without a producer store straight from their registers.
+// the epilogue on a strip of columns at a time. The results of wgmma go through
+// shared memory, and those of the other families straight from their registers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +16,8 @@
 #include "Epilogue.h"
 #include "heddle/Dialect/IR/EpilogueCost.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "Staging.h"
+#include "heddle/Resources/Registers.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -37,20 +37,27 @@ public:
   void run();
 
 private:
-  Value getElement(Value array, Position at);
-  Value isInWindow(Value array, Position at);
-  Pair loadPair(Value input, Position at);
-  void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
-  SmallVector<Strip> computeStrip(int64_t slab, int64_t first, int64_t columns,
-                                  Position origin);
-  Value takeStagingBuffer();
-  Value getStaged(Value buffer, int64_t width, Value row, Value byte);
-  void stage(ArrayRef<Value> pairs, Value buffer, int64_t width);
-  void storeInBulk(Value output, Value buffer, int64_t width, Position origin);
-  void storeByLanes(Value output, Value buffer, int64_t width, Position origin);
-  void storeStrip(Value output, ArrayRef<Value> pairs, Position origin);
+  /// For each pair of a strip, in register order, that of each input.
+using Inputs = SmallVector<SmallVector<Pair>>;
 
-  StoreOp op;
+/// Some columns of a slab. `origin` is where this warp's rows of them start in
+/// the outputs.
+struct Place {
+int64_t slab;
+int64_t first;
+int64_t columns;
+Position origin;
+};
+
+Window getWindow(Value array) { return {role.getArray(array), adaptor.getIndices().drop_back(2)}; }
+Position getPair(Position origin, int64_t index);
+Pair loadPair(Value input, Position at);
+Inputs loadInputs(const Place &place);
+SmallVector<Strip> computeStrip(const Place &place, const Inputs &inputs);
+void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
+SmallVector<Place> listPlaces(int64_t pressure);
+
+StoreOp op;
   StoreOpAdaptor adaptor;
   Role &role;
   IntBuilder &b;
@@ -71,26 +78,11 @@ static bool hasWholePairs(MemRefType array) {
           llvm::all_of(ArrayRef(strides).drop_back(), isEven));
 }
 
-/// `index`, or the last one of the dimension if it is past that.
-static Value clamp(IntBuilder &b, const KernelArray &array, int64_t dim,
-                   Value index, int64_t run = 1) {
-  return b.min(index, b.sub(array.getSize(b, dim), run));
-}
-
-/// The address of an element in the window's last two dimensions.
-Value StoreLowering::getElement(Value memref, Position at) {
-  KernelArray array = role.getArray(memref);
-  SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
-  for (auto [dim, index] : llvm::enumerate(indices))
-    index = clamp(b, array, int64_t(dim), index);
-  indices.append({at.row, at.column});
-  return array.getAddress(b, indices);
-}
-
-Value StoreLowering::isInWindow(Value array, Position at) {
-  SmallVector<Value> indices(adaptor.getIndices().drop_back(2));
-  indices.append({at.row, at.column});
-  return role.getArray(array).isInside(b, indices);
+/// Where the lane's pair number `index` of a strip is.
+Position StoreLowering::getPair(Position origin, int64_t index) {
+Value row = b.add(origin.row, b.div(role.lane, 4));
+Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
+return {b.add(row, index % 2 * 8), b.add(column, index / 2 * kWgmmaColumnStep)};
 }
 
 /// Positions past the edge read the last element instead, which takes no
@@ -99,15 +91,15 @@ Pair StoreLowering::loadPair(Value input, Position at) {
   auto type = dyn_cast<MemRefType>(input.getType());
   if (!type)
     return {input, input};
-  KernelArray array = role.getArray(input);
-  Type stored = getStorageType(type.getElementType());
+  Window window = getWindow(input);
+Type stored = getStorageType(type.getElementType());
   int64_t last = type.getRank() - 1;
-  Value row = clamp(b, array, last - 1, at.row);
+  Value row = window.clamp(b, last - 1, at.row);
   Value both;
   if (hasWholePairs(type))
     both = LLVM::LoadOp::create(
         b, VectorType::get(2, stored),
-        getElement(input, {row, clamp(b, array, last, at.column, 2)}),
+        window.getElement(b, {row, window.clamp(b, last, at.column, 2)}),
         2 * getElementBytes(stored));
   Pair pair;
   for (int i : {0, 1}) {
@@ -116,224 +108,88 @@ Pair StoreLowering::loadPair(Value input, Position at) {
     else
       pair[i] = LLVM::LoadOp::create(
           b, stored,
-          getElement(input, {row, clamp(b, array, last, b.add(at.column, i))}));
+          window.getElement(b, {row, window.clamp(b, last, b.add(at.column, i))}));
     pair[i] = fromStorage(b, pair[i], type.getElementType());
   }
   return pair;
 }
 
-/// Runs the epilogue on `columns` columns of a slab from `first` on. `origin`
-/// is where this warp's rows of them start in the outputs.
-SmallVector<Strip> StoreLowering::computeStrip(int64_t slab, int64_t first,
-                                               int64_t columns,
-                                               Position origin) {
-  Value row = b.add(origin.row, b.div(role.lane, 4));
-  Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
-
-  SmallVector<Strip> strips(op.getOutputs().size());
-  for (int64_t at = 0; at < columns; at += kWgmmaColumnStep)
-    for (int64_t half : {0, 1}) {
-      SmallVector<Pair> arguments;
-      for (Value fragments : adaptor.getAccumulators()) {
-        Pair &sums = arguments.emplace_back();
-        for (int i : {0, 1})
-          sums[i] = LLVM::ExtractValueOp::create(
-              b, fragments,
-              ArrayRef{slab, getPairRegister(first + at, half) + i});
-      }
-      for (Value input : op.getInputs())
-        arguments.push_back(
-            loadPair(input, {b.add(row, 8 * half), b.add(column, at)}));
-
-      for (auto [strip, pair] :
-           llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments,
-                                                 op.isStaged())))
-        strip.push_back(packVector(b, pair));
-    }
-  return strips;
+StoreLowering::Inputs StoreLowering::loadInputs(const Place &place) {
+Inputs inputs(place.columns / kWgmmaColumnStep * 2);
+for (auto [index, pairs] : llvm::enumerate(inputs))
+for (Value input : op.getInputs())
+pairs.push_back(loadPair(input, getPair(place.origin, int64_t(index))));
+return inputs;
 }
 
-/// Waits until the copy engine has read this warp's oldest buffer, and returns
-/// that buffer's offset.
-Value StoreLowering::takeStagingBuffer() {
-  StagingAttr staging = role.op.getStagingAttr();
-  NVVM::CpAsyncBulkWaitGroupOp::create(b, uint32_t(staging.getBuffers() - 1),
-                                       /*read=*/b.getUnitAttr());
-  NVVM::SyncWarpOp::create(b, getAllLanes(b));
-  Value index = memref::LoadOp::create(b, role.nextStagingBuffer);
-  Value next = b.add(index, 1);
-  memref::StoreOp::create(
-      b, b.select(b.equal(next, staging.getBuffers()), 0, next),
-      role.nextStagingBuffer);
-  return b.mad(b.mad(role.warp, staging.getBuffers(), index),
-               kStagingBufferBytes, staging.getOffset());
+SmallVector<Strip> StoreLowering::computeStrip(const Place &place, const Inputs &inputs) {
+SmallVector<Strip> strips(op.getOutputs().size());
+for (auto [index, pairs] : llvm::enumerate(inputs)) {
+SmallVector<Pair> arguments;
+for (Value fragments : adaptor.getAccumulators()) {
+Pair &sums = arguments.emplace_back();
+for (int i : {0, 1})
+sums[i] = LLVM::ExtractValueOp::create(b, fragments, ArrayRef{place.slab, getPairRegister(place.first, 0) + 2 * int64_t(index) + i});
+}
+arguments.append(pairs);
+for (auto [strip, pair] : llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments, op.isStaged())))
+strip.push_back(packVector(b, pair));
+}
+return strips;
 }
 
-/// The address of `byte` of `row` in a buffer whose rows are `width` bytes.
-Value StoreLowering::getStaged(Value buffer, int64_t width, Value row,
-                               Value byte) {
-  return role.kernel.getShared(b, b.add(buffer, swizzle(b, width, row, byte)));
+void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs, Position origin) {
+Window window = getWindow(output);
+bool whole = hasWholePairs(window.array.getType());
+int64_t bytes = getElementBytes(output.getType());
+for (auto [index, pair] : llvm::enumerate(pairs))
+for (int64_t i = 0; i < (whole ? 1 : 2); ++i) {
+Position at = getPair(origin, int64_t(index));
+at.column = b.add(at.column, i);
+Value value = whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
+b.when(window.contains(b, at), [&] { LLVM::StoreOp::create(b, value, window.getElement(b, at), whole ? 2 * bytes : bytes); });
+}
 }
 
-void StoreLowering::stage(ArrayRef<Value> pairs, Value buffer, int64_t width) {
-  if (int64_t bytes = getElementBytes(pairs.front().getType()); bytes != 2) {
-    for (auto [index, pair] : llvm::enumerate(pairs)) {
-      Value row = b.add(b.div(role.lane, 4), int64_t(index % 2 * 8));
-      Value byte =
-          b.mad(b.rem(role.lane, 4), 2 * bytes, int64_t(index / 2) * 8 * bytes);
-      Value address = getStaged(buffer, width, row, byte);
-      LLVM::StoreOp::create(b, pair, address, /*alignment=*/2 * bytes);
-    }
-    return;
-  }
-  // stmatrix takes up to four 8x8 blocks in the order of their registers, and
-  // lane 8i + j gives the address of row j of block i.
-  for (size_t first = 0; first < pairs.size(); first += 4) {
-    SmallVector<Value> blocks;
-    for (Value pair : pairs.drop_front(first).take_front(4))
-      blocks.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pair));
-    Value row = b.rem(role.lane, kStagingRows);
-    Value byte =
-        b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)),
-              kCopyGranule);
-    NVVM::StMatrixOp::create(
-        b, getStaged(buffer, width, row, byte), blocks, NVVM::MMALayout::row,
-        NVVM::LdStMatrixShapeAttr::get(b.getContext(), 8, 8),
-        NVVM::LdStMatrixEltType::B16);
-  }
-}
+SmallVector<StoreLowering::Place> StoreLowering::listPlaces(int64_t pressure) {
+int64_t width = 0;
+for (Type output : op.getOutputs().getTypes())
+width = std::max(width, kMaxSwizzleBytes / std::max<int64_t>(getElementBytes(output), 2));
+// ptxas starts all loads of a strip at once, each with an address.
+constexpr int64_t highPressure = 4;
+if (pressure >= highPressure) width = std::max(width / 2, kCopyGranule);
 
-void StoreLowering::storeInBulk(Value output, Value buffer, int64_t width,
-                                Position origin) {
-  NVVM::FenceProxyOp::create(
-      b, NVVM::ProxyKind::async_shared,
-      NVVM::SharedSpaceAttr::get(b.getContext(),
-                                 NVVM::SharedSpace::shared_cta));
-  NVVM::SyncWarpOp::create(b, getAllLanes(b));
-
-  SmallVector<Value> at = toTensorMapOrder(adaptor.getIndices(), Major::Row);
-  at[0] = origin.column;
-  at[1] = origin.row;
-  Value map = role.getArray(output).getTensorMap(
-      {Major::Row, kStagingRows, width, /*isStore=*/true});
-  b.when(electLane(b), [&] {
-    NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
-        b, map, role.kernel.getShared(b, buffer), at, /*l2CacheHint=*/Value(),
-        NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
-    NVVM::CpAsyncBulkCommitGroupOp::create(b);
-  });
-}
-
-void StoreLowering::storeByLanes(Value output, Value buffer, int64_t width,
-                                 Position origin) {
-  // An empty group keeps the count of groups in step with the buffers.
-  NVVM::CpAsyncBulkCommitGroupOp::create(b);
-  NVVM::SyncWarpOp::create(b, getAllLanes(b));
-
-  auto array = cast<MemRefType>(output.getType());
-  int64_t bytes = getElementBytes(array);
-  int64_t columns = width / bytes;
-  Value zero = b.i32(0);
-  Value end = b.i32(kStagingRows * columns);
-  auto loop =
-      scf::ForOp::create(b, zero, end, b.i32(role.kernel.chip.warpSize));
-  keepRolled(loop);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(loop.getBody());
-
-  Value index = b.add(loop.getInductionVar(), role.lane);
-  Position within{b.div(index, columns), b.rem(index, columns)};
-  Position at{b.add(origin.row, within.row),
-              b.add(origin.column, within.column)};
-  b.when(isInWindow(output, at), [&] {
-    Value element = LLVM::LoadOp::create(
-        b, getStorageType(array.getElementType()),
-        getStaged(buffer, width, within.row, b.mul(within.column, bytes)));
-    LLVM::StoreOp::create(b, element, getElement(output, at));
-  });
-}
-
-void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs,
-                                  Position origin) {
-  bool whole = hasWholePairs(cast<MemRefType>(output.getType()));
-  int64_t bytes = getElementBytes(output.getType());
-  Value row = b.add(origin.row, b.div(role.lane, 4));
-  Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
-  for (auto [index, pair] : llvm::enumerate(pairs))
-    for (int64_t i = 0; i < (whole ? 1 : 2); ++i) {
-      Position at{b.add(row, int64_t(index % 2 * 8)),
-                  b.add(column, int64_t(index / 2 * 8) + i)};
-      Value value =
-          whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
-      b.when(isInWindow(output, at), [&] {
-        LLVM::StoreOp::create(b, value, getElement(output, at),
-                              whole ? 2 * bytes : bytes);
-      });
-    }
-}
-
-/// Stores `pairs` at `origin`, in the widest boxes that the swizzles allow.
-void StoreLowering::storeStrip(Value output, ArrayRef<Value> pairs,
-                               Position origin) {
-  if (!op.isStaged())
-    return storeDirectly(output, pairs, origin);
-  auto array = cast<MemRefType>(output.getType());
-  int64_t bytes = getElementBytes(array);
-  // A box has to start on a whole piece, as each part then does.
-  bool startsAligned = type.getPartColumns() * bytes % kCopyGranule == 0;
-  // Two pairs, an upper and a lower one, stand for eight columns.
-  int64_t bytesPerPair = kWgmmaColumnStep / 2 * bytes;
-  while (!pairs.empty()) {
-    int64_t width = std::min<int64_t>(kMaxSwizzleBytes,
-                                      int64_t(llvm::bit_floor(pairs.size())) *
-                                          bytesPerPair);
-    // Eight columns of bytes are narrower than any box.
-    if (width < kCopyGranule)
-      return storeDirectly(output, pairs, origin);
-    Value buffer = takeStagingBuffer();
-    stage(pairs.take_front(width / bytesPerPair), buffer, width);
-    auto inBulk = [&] { storeInBulk(output, buffer, width, origin); };
-    auto byLanes = [&] { storeByLanes(output, buffer, width, origin); };
-    if (!mayBeBulkStorable(array) || !startsAligned)
-      byLanes();
-    else if (isBulkStorable(array))
-      inBulk();
-    else
-      b.when(role.getArray(output).isBulkStorable(b), inBulk, byLanes);
-    pairs = pairs.drop_front(width / bytesPerPair);
-    origin.column = b.add(origin.column, width / bytes);
-  }
+ValueRange window = adaptor.getIndices().take_back(2);
+Position part = getPartOrigin(b, role, type);
+Value warp = b.rem(role.warp, type.getTraits().warpsPerConsumer);
+Value row = b.mad(warp, kStagingRows, b.add(window[0], part.row));
+Value column = b.add(window[1], part.column);
+// Slabs share the inputs' column offsets, which this order keeps short-lived.
+SmallVector<Place> places;
+for (int64_t first = 0; first < type.getPartColumns(); first += width)
+for (int64_t slab = 0; slab < getSlabs(type); ++slab)
+places.push_back({slab, first, std::min(width, type.getPartColumns() - first), {b.add(row, slab * type.getTraits().rowStep), b.add(column, first)}});
+return places;
 }
 
 void StoreLowering::run() {
-  int64_t stripColumns = 0;
-  for (Type output : op.getOutputs().getTypes())
-    stripColumns = std::max(stripColumns,
-                            kMaxSwizzleBytes /
-                                std::max<int64_t>(getElementBytes(output), 2));
-
-  // ptxas starts all loads of a strip at once, each with an address.
-  constexpr int64_t highPressure = 4;
-  if (getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs())
-          .pressure >= highPressure)
-    stripColumns = std::max(stripColumns / 2, kCopyGranule);
-
-  ValueRange window = adaptor.getIndices().take_back(2);
-  Position part = getPartOrigin(b, role, type);
-  Value warp = b.rem(role.warp, type.getTraits().warpsPerConsumer);
-  Value row = b.mad(warp, kStagingRows, b.add(window[0], part.row));
-  Value column = b.add(window[1], part.column);
-  // Slabs share the inputs' column offsets, which this order keeps short-lived.
-  for (int64_t first = 0; first < type.getPartColumns(); first += stripColumns)
-    for (int64_t slab = 0; slab < getSlabs(type); ++slab) {
-      Position origin{b.add(row, slab * type.getTraits().rowStep),
-                      b.add(column, first)};
-      SmallVector<Strip> strips = computeStrip(
-          slab, first, std::min(stripColumns, type.getPartColumns() - first),
-          origin);
-      for (auto [output, strip] : llvm::zip_equal(op.getOutputs(), strips))
-        storeStrip(output, strip, origin);
-    }
+int64_t pressure = getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs()).pressure;
+SmallVector<Place> places = listPlaces(pressure);
+// Loads cannot pass a staged store. With room for twice the inputs, the next
+// strip's start before it.
+int64_t sums = int64_t(op.getAccumulators().size()) * getSlabs(type) * type.getPartColumns() / 2;
+bool looksAhead = op.isStaged() && pressure <= 2 && getMmaDemand(1, sums, 0, 2 * pressure).needed <= role.op.getRegistersAttr().getInt();
+Inputs next;
+for (auto [index, place] : llvm::enumerate(places)) {
+Inputs inputs = next.empty() ? loadInputs(place) : next;
+next = looksAhead && index + 1 < places.size() ? loadInputs(places[index + 1]) : Inputs();
+for (auto [output, strip] : llvm::zip_equal(op.getOutputs(), computeStrip(place, inputs))) {
+Position origin = place.origin;
+ArrayRef<Value> rest = strip;
+if (op.isStaged()) rest = storeStaged(b, role, getWindow(output), type.getPartColumns(), strip, origin);
+storeDirectly(output, rest, origin);
+}
+}
 }
 
 static Results lowerStore(StoreOp op, StoreOpAdaptor adaptor, Role &role,

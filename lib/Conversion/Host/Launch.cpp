@@ -55,13 +55,16 @@ Value heddle::fromStorage(ImplicitLocOpBuilder &b, Value stored, Type scalar) {
 }
 
 /// Decides what mayBeBulkStorable leaves open.
-static Value isBulkStorable(ImplicitLocOpBuilder &b, const HostArray &array) {
+static Value isBulkStorable(ImplicitLocOpBuilder &b, Value memref) {
+HostArray array(b, memref);
+Major major = getNearestMajor(cast<MemRefType>(memref.getType()));
+SmallVector<Value> strides = toTensorMapOrder(array.strides, major);
   Value bits = arith::OrIOp::create(
       b, array.first,
-      arith::MulIOp::create(b, array.sizes.back(),
+      arith::MulIOp::create(b, toTensorMapOrder(array.sizes, major).front(),
                             getI64(b, array.elementBytes)));
   Value strideBits = getI64(b, 0);
-  for (Value stride : ArrayRef(array.strides).drop_back())
+  for (Value stride : llvm::drop_begin(strides))
     strideBits = arith::OrIOp::create(b, strideBits, stride);
   bits = arith::OrIOp::create(
       b, arith::AndIOp::create(b, bits, getI64(b, kCopyGranule - 1)),
@@ -75,7 +78,7 @@ static Value encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   HostArray array(b, memref);
   Value flags = getI64(b, box.roundsToTf32 ? kTensorMapTf32 : 0);
   if (box.isStore && !isBulkStorable(cast<MemRefType>(memref.getType())))
-    flags = arith::SelectOp::create(b, isBulkStorable(b, array), flags,
+    flags = arith::SelectOp::create(b, isBulkStorable(b, memref), flags,
                                     getI64(b, kTensorMapUnused));
   array.sizes = toTensorMapOrder(array.sizes, box.major);
   array.strides = toTensorMapOrder(array.strides, box.major);
@@ -115,7 +118,7 @@ static Value getArgument(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   case Kind::Stride:
     return array.strides[parameter.dim];
   case Kind::BulkStorable:
-    return arith::ExtUIOp::create(b, b.getI32Type(), isBulkStorable(b, array));
+    return arith::ExtUIOp::create(b, b.getI32Type(), isBulkStorable(b, value));
   default:
     return array.getPointer(b);
   }

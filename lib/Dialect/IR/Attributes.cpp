@@ -5,6 +5,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -19,6 +20,12 @@ static FailureOr<SmallVector<int64_t>> parseDims(AsmParser &parser) {
 }
 
 #include "heddle/Dialect/IR/Enums.cpp.inc"
+
+static FailureOr<std::optional<bool>> parseFlag(AsmParser &parser) {
+for (bool flag : {false, true})
+if (succeeded(parser.parseOptionalKeyword(llvm::toStringRef(flag)))) return std::optional(flag);
+return parser.emitError(parser.getCurrentLocation(), "expected 'true' or 'false'");
+}
 
 #define GET_ATTRDEF_CLASSES
 #include "heddle/Dialect/IR/Attributes.cpp.inc"
@@ -53,14 +60,14 @@ LogicalResult ScheduleAttr::verify(
     std::optional<int64_t> stages, ArrayRef<int64_t> consumers,
     ArrayRef<int64_t> cluster, std::optional<int64_t> minBlocks,
     std::optional<int64_t> group, std::optional<int64_t> producerRegisters,
-    std::optional<int64_t> consumerRegisters) {
+    std::optional<int64_t> consumerRegisters, std::optional<int64_t> teams, std::optional<int64_t> split, std::optional<bool>, std::optional<bool>) {
   if (failed(verifyField(emitError, "tile", tile, 3)) ||
       failed(verifyField(emitError, "consumers", consumers, 2)) ||
       failed(verifyField(emitError, "cluster", cluster, 2)))
     return failure();
   for (auto [name, value] :
        {std::pair{"stages", stages}, std::pair{"min_blocks", minBlocks},
-        std::pair{"group", group},
+        std::pair{"group", group}, std::pair{"teams", teams}, std::pair{"split", split},
         std::pair{"producer_registers", producerRegisters},
         std::pair{"consumer_registers", consumerRegisters}})
     if (value && failed(verifyField(emitError, name, *value)))
@@ -73,8 +80,7 @@ ScheduleAttr ScheduleAttr::get(MLIRContext *context, const Schedule &schedule) {
              {schedule.tile.m, schedule.tile.n, schedule.tile.k},
              schedule.stages, {schedule.consumers.m, schedule.consumers.n},
              {schedule.cluster.m, schedule.cluster.n}, schedule.minBlocks,
-             schedule.group, schedule.producerRegisters,
-             schedule.consumerRegisters);
+             schedule.group, schedule.producerRegisters, schedule.consumerRegisters, schedule.teams, schedule.split, schedule.swap, schedule.earlyStart);
 }
 
 static std::optional<Grid> toGrid(ArrayRef<int64_t> dims) {
@@ -94,6 +100,10 @@ SchedulePins ScheduleAttr::getPins() const {
   pins.cluster = toGrid(getCluster());
   pins.minBlocks = getMinBlocks();
   pins.group = getGroup();
+pins.teams = getTeams();
+pins.split = getSplit();
+pins.swap = getSwap();
+pins.earlyStart = getEarlyStart();
   pins.producerRegisters = getProducerRegisters();
   pins.consumerRegisters = getConsumerRegisters();
   return pins;
@@ -112,6 +122,10 @@ std::optional<Schedule> ScheduleAttr::getCompleteSchedule() const {
   schedule.cluster = *pins.cluster;
   schedule.minBlocks = *pins.minBlocks;
   schedule.group = *pins.group;
+schedule.teams = pins.teams.value_or(1);
+schedule.split = pins.split.value_or(1);
+schedule.swap = pins.swap.value_or(false);
+schedule.earlyStart = pins.earlyStart.value_or(false);
   schedule.producerRegisters = pins.producerRegisters;
   schedule.consumerRegisters = pins.consumerRegisters;
   return schedule;

@@ -98,10 +98,9 @@ GemmProblem GemmOp::getProblem() {
   problem.rhsIsKContiguous = llvm::all_of(getRhs(), [&](Value rhs) {
     return getMajor(rhs, /*isLhs=*/false) == Major::Column;
   });
-  problem.factors =
-      getFactors(getLhs().getType().getElementType(),
-                 has(Arithmetic::Tf32) && problem.rhsIsKContiguous &&
-                     getMajor(getLhs(), /*isLhs=*/true) == Major::Row);
+  problem.lhsIsKContiguous = getMajor(getLhs(), /*isLhs=*/true) == Major::Row;
+problem.factors = getFactors(getLhs().getType().getElementType(),
+                 has(Arithmetic::Tf32) && problem.rhsIsKContiguous && problem.lhsIsKContiguous);
   problem.promotes =
       problem.factors == Factors::Fp8 && !has(Arithmetic::FastAccumulate);
   problem.products = static_cast<int64_t>(getRhs().size());

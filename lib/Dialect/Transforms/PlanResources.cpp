@@ -53,7 +53,10 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
   for (Type type : role.getCaptures().getTypes())
     if (auto array = dyn_cast<MemRefType>(type))
       rank = std::max(rank, array.getRank());
-  RegisterDemand demand = getCopyDemand(warpgroups, rank);
+  // Counts that only a call knows, and a split, each take as much as a dimension.
+bool dynamic = llvm::any_of(role.getCaptures().getTypes(), [](Type type) { return type.isInteger(); });
+bool splits = role->getParentOp()->walk([](ShareOp) { return WalkResult::interrupt(); }).wasInterrupted();
+RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
   if (role.isCollective()) {
     Family family = Family::Wgmma;
     Grid part{0, 0};
@@ -126,10 +129,11 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
     return launch.emitOpError("has barriers, so its shared memory must be laid "
                               "out already, with no channels left");
   SmallVector<RingDemand> rings;
-  for (ChannelOp channel : launch.getOps<ChannelOp>())
-    rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes(),
-                     !getChannelUsers(channel).feedsItself()});
-  int64_t storingWarps = 0;
+  for (ChannelOp channel : launch.getOps<ChannelOp>()) {
+ChannelUsers users = getChannelUsers(channel);
+rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes(), !users.feedsItself(), users.getTeams()});
+}
+int64_t storingWarps = 0;
   for (RoleOp role : launch.getOps<RoleOp>())
     storingWarps += getStoringWarps(chip, role);
   auto minBlocks = static_cast<int64_t>(launch.getMinBlocks());

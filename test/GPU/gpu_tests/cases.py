@@ -112,6 +112,39 @@ def schedules() -> Iterator[Case]:
         yield Case(f"random_{index}", gemm, schedule)
 
 
+def teams() -> Iterator[Case]:
+    # Blocks get an odd or an even number of tiles, or one, and turns start all round the ring.
+    for stages, steps in ((1, 2), (2, 1), (3, 7), (4, 4), (4, 9)):
+        schedule = f"{SMALL_TILE},teams={2 + steps % 3 // 2},stages={stages},cluster=2x1"
+        yield Case(f"teams_{stages}_stages_{steps}_steps", Gemm(1992, 2056, 64 * steps), schedule)
+    for name, gemm in (("one_tile", Gemm(40, 56, 200)), ("empty_k", Gemm(200, 56, 0))):
+        yield Case(f"teams_{name}", gemm, f"{SMALL_TILE},teams=2")
+    gemm = Gemm(3000, 2504, 328, layout="tn", initial="array")
+    yield Case("teams_wide", gemm, "tile=128x128x64,consumers=1x1,teams=2,cluster=1x2")
+    yield Case("teams_of_two", gemm, "tile=128x64x64,consumers=2x1,teams=2")
+
+
+def splits() -> Iterator[Case]:
+    # Each part has 1, stages - 1, stages or stages + 1 steps, and the last may have none.
+    for steps in (0, 1, 2, 4, 5, 8, 11, 16):
+        schedule = f"{SMALL_TILE},stages=3,split=4"
+        yield Case(f"split_{steps}_steps", Gemm(200, 136, 64 * steps), schedule)
+    for split, cluster in ((2, "1x1"), (3, "2x1"), (7, "1x2"), (16, "2x2"), (32, "1x1")):
+        gemm = Gemm(248, 264, 4104, "bf16", "tn", split != 3, "array", memrefs=True)
+        yield Case(f"split_in_{split}", gemm, f"{BIG_TILE},split={split},cluster={cluster}")
+    yield Case("split_last_wave", Gemm(1544, 1544, 712), "tile=128x128x64,split=4,cluster=2x1")
+    yield Case("split_odd_width", Gemm(300, 501, 1000), "tile=256x104x64,consumers=2x1,split=5")
+
+
+def swaps() -> Iterator[Case]:
+    for m, layout, narrow in ((1, "nt", True), (13, "nn", False), (136, "tt", True), (24, "ntt", True)):
+        gemm = Gemm(m, 1096, 712, layout=layout, narrow=narrow, initial="array")
+        for split in (1, 4):
+            yield Case(f"swap_{m}_split_{split}", gemm, f"swap=true,split={split}")
+    yield Case("swap_odd_rows", Gemm(77, 133, 72), "swap=true,tile=64x40x64")
+    yield Case("late_start", Gemm(328, 520, 200), "early_start=false")
+
+
 def families() -> Iterator[Case]:
     for layout, type_ in itertools.product(LAYOUTS, ("f16", "bf16", "f32")):
         gemm = Gemm(328, 520, 200, type_, layout, narrow=type_ != "f32")
@@ -142,4 +175,4 @@ def families() -> Iterator[Case]:
         yield Case(f"family_random_{index}", gemm, schedule)
 
 
-CASES = [*forms(), *families(), *shapes(), *pipelines(), *schedules()]
+CASES = [*forms(), *families(), *shapes(), *pipelines(), *schedules(), *teams(), *splits(), *swaps()]

@@ -65,6 +65,55 @@ def Heddle_AddOp : Heddle_RoleBodyOp<"add", [Heddle_Collective,
   let hasVerifier = 1;
 }
 
+def Heddle_ShareOp : Heddle_RoleBodyOp<"share", [Heddle_Collective]> {
+  let summary = "Shows partial sums to the clusters that work on the same tile";
+  let description = [{
+    `parts` consecutive clusters, at most 32, run the op, and this is number
+    `part` of them. Each block writes its sums to its own row of `workspace`, and
+    waits until the blocks of its rank in the other clusters have too. A block
+    can do so once in a launch. The workspace need not be initialized, and the
+    launch starts only when all its blocks fit on the card.
+  }];
+  let arguments = (ins
+    Variadic<Heddle_AccumulatorType>:$accumulators,
+    StaticShapeMemRefOf<[I8]>:$workspace,
+    I32:$part,
+    I32:$parts
+  );
+  let assemblyFormat = [{
+    $accumulators `as` $part `of` $parts `through` $workspace attr-dict
+    `:` qualified(type($accumulators)) `through` type($workspace)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// A row of the workspace starts with this much for each warp's flags.
+    static constexpr int64_t kFlagBytes = 8 * kMaxSplit;
+    static int64_t getRowBytes(AccumulatorType type, int64_t count);
+  }];
+}
+
+def Heddle_GatherOp : Heddle_RoleBodyOp<"gather", [Heddle_Collective]> {
+  let summary = "Adds up some columns of the sums that were shared";
+  let description = [{
+    Follows a `heddle.share` with the same workspace, `part` and `parts`, and
+    adds the parts in their order. The results are as high as its accumulators,
+    and start at their `column`, a multiple of 8. `parts` is at most `limit`.
+  }];
+  let arguments = (ins
+    StaticShapeMemRefOf<[I8]>:$workspace,
+    I32:$part,
+    I32:$parts,
+    I32:$column,
+    ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>:$limit
+  );
+  let results = (outs Variadic<Heddle_AccumulatorType>:$results);
+  let assemblyFormat = [{
+    $workspace `as` $part `of` $parts `limit` `(` $limit `)` `from` $column
+    attr-dict `:` type($workspace) `->` qualified(type($results))
+  }];
+  let hasVerifier = 1;
+}
+
 def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     [AttrSizedOperandSegments, Heddle_Collective, IsolatedFromAbove]> {
   let summary = "Runs an epilogue on accumulators and writes the results";
@@ -73,6 +122,7 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     outputs that starts at `indices`. Elements outside the outputs are dropped.
     The window's first column must be a multiple of 8, and of 16 if the
     accumulator's parts are that wide and an output has 8-bit elements.
+    If an output is column-major, its first row must be a multiple of 16.
   }];
   let arguments = (ins
     Variadic<Heddle_AccumulatorType>:$accumulators,

@@ -47,6 +47,12 @@ class Heddle_DimsParameter<string desc>
 class Heddle_CountParameter<string desc>
     : OptionalParameter<"std::optional<int64_t>", desc>;
 
+class Heddle_FlagParameter<string desc>
+    : OptionalParameter<"std::optional<bool>", desc> {
+  let parser = "parseFlag($_parser)";
+  let printer = [{ $_printer << llvm::toStringRef(*$_self) }];
+}
+
 def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
   let summary = "How a GEMM is mapped to the chip";
   let description = [{
@@ -67,7 +73,11 @@ def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
     Heddle_CountParameter<"blocks on one multiprocessor">:$min_blocks,
     Heddle_CountParameter<"rows of clusters visited together">:$group,
     Heddle_CountParameter<"registers of a producer thread">:$producer_registers,
-    Heddle_CountParameter<"registers of a consumer thread">:$consumer_registers
+    Heddle_CountParameter<"registers of a consumer thread">:$consumer_registers,
+    Heddle_CountParameter<"sets of consumers that take tiles in turn">:$teams,
+    Heddle_CountParameter<"clusters that may divide a tile's K">:$split,
+    Heddle_FlagParameter<"whether to compute the transposed product">:$swap,
+    Heddle_FlagParameter<"whether to start before the last kernel ends">:$early_start
   );
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
@@ -76,7 +86,8 @@ def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
   let extraClassDeclaration = [{
     SchedulePins getPins() const;
 
-    /// The schedule, if nothing but the register counts is left open.
+    /// The schedule, if it has all fields up to `group`. Those after it are
+    /// off unless they are set.
     std::optional<Schedule> getCompleteSchedule() const;
   }];
 }

@@ -119,3 +119,43 @@ def Heddle_ReleaseOp : Heddle_RoleBodyOp<"release"> {
 }
 
 #endif // HEDDLE_DIALECT_IR_CHANNELOPS_TD
+
+class Heddle_TurnOp<string mnemonic>
+    : Heddle_RoleBodyOp<mnemonic, [Heddle_Collective, Heddle_UsesSymbol]> {
+  let arguments = (ins FlatSymbolRefAttr:$channel);
+  let assemblyFormat = "$channel attr-dict";
+}
+
+def Heddle_TakeTurnOp : Heddle_TurnOp<"take_turn"> {
+  let summary = "Waits until it is this team's turn at a channel";
+  let description = [{
+    The turn starts with team 0 and goes round. A team waits for slots only
+    while it has the turn, and each slot goes to one team. `after` is how many
+    slots the others have had since this team's last turn.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$channel, I32:$after);
+  let assemblyFormat = "$channel `after` $after attr-dict";
+}
+
+def Heddle_PassTurnOp : Heddle_TurnOp<"pass_turn"> {
+  let summary = "Gives the turn at a channel to the next team";
+}
+
+def Heddle_PrefetchOp : Heddle_RoleBodyOp<"prefetch", [Heddle_SingleThread]> {
+  let summary = "Starts to bring a window into the L2 cache";
+  let description = [{
+    The window and `multicast` are those of a `heddle.copy` into such a tile. It
+    is only a hint, and so may run while an earlier kernel still writes `source`.
+  }];
+  let arguments = (ins
+    AnyMemRef:$source,
+    Variadic<I32>:$indices,
+    TypeAttrOf<Heddle_TileType>:$tile,
+    OptionalAttr<Heddle_ClusterAxis>:$multicast
+  );
+  let assemblyFormat = [{
+    $source `[` $indices `]` `as` $tile (`multicast` `(` $multicast^ `)`)?
+    attr-dict `:` type($source)
+  }];
+  let hasVerifier = 1;
+}

@@ -18,6 +18,10 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
     roles loop over their work with `heddle.cluster_id` and
     `heddle.num_clusters`.
 
+    With `early_start`, the kernel may start while the one before it in the
+    stream still runs. Each role then waits for that one just before its first
+    top-level op that reads or writes an array.
+
     `heddle-plan-resources` sets `shared_bytes`. It adds `fixed_registers` if all
     roles keep the entry count, and `static_shared` if the kernel declares its
     shared memory itself.
@@ -32,7 +36,8 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
     DefaultValuedAttr<Heddle_Count, "1">:$min_blocks,
     OptionalAttr<Heddle_Index>:$shared_bytes,
     UnitAttr:$fixed_registers,
-    UnitAttr:$static_shared
+    UnitAttr:$static_shared,
+    Heddle_Since<2, BoolProp, "false">:$early_start
   );
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
@@ -42,7 +47,8 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
           | `min_blocks` `(` $min_blocks `)`
           | `shared_bytes` `(` $shared_bytes `)`
           | `fixed_registers` $fixed_registers
-          | `static_shared` $static_shared)
+          | `static_shared` $static_shared
+         | `early_start` `(` $early_start `)`)
     attr-dict-with-keyword $bodyRegion
   }];
   let hasVerifier = 1;
@@ -69,6 +75,10 @@ def Heddle_RoleOp : Heddle_Op<"role",
     A role that works on accumulators runs on all its threads. Any other role
     runs on one thread, which is enough to drive the copy engine.
 
+    The warpgroups may form several `teams`. Each runs the body by itself, with
+    accumulators of its own, and they share a channel's slots out among them
+    with `heddle.take_turn`.
+
     `heddle-plan-resources` sets `staging`, and `registers` unless it is set.
 
     ```mlir
@@ -83,21 +93,24 @@ def Heddle_RoleOp : Heddle_Op<"role",
     Heddle_Count:$warpgroups,
     Variadic<Heddle_ArrayOrScalar>:$captures,
     OptionalAttr<Heddle_Count>:$registers,
-    OptionalAttr<Heddle_StagingAttr>:$staging
+    OptionalAttr<Heddle_StagingAttr>:$staging,
+    Heddle_Since<2, I64Prop, "1">:$teams
   );
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
     $sym_name `warpgroups` `(` $warpgroups `)`
-    oilist(`registers` `(` $registers `)`
+    oilist(`teams` `(` $teams `)`
+         | `registers` `(` $registers `)`
           | `staging` `(` qualified($staging) `)`
           | `captures` `(` $captures `:` type($captures) `)`)
     attr-dict-with-keyword $bodyRegion
   }];
+  let hasVerifier = 1;
   let hasRegionVerifier = 1;
-
   let extraClassDeclaration = [{
     /// Whether all threads of the role run its body.
     bool isCollective();
+    int64_t getTeamWarpgroups() { return int64_t(getWarpgroups()) / getTeams(); }
   }];
 }
 
@@ -109,6 +122,12 @@ def Heddle_ClusterIdOp : Heddle_RoleBodyOp<"cluster_id", [Pure]> {
 
 def Heddle_NumClustersOp : Heddle_RoleBodyOp<"num_clusters", [Pure]> {
   let summary = "How many clusters were launched";
+  let results = (outs I32:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def Heddle_TeamIdOp : Heddle_RoleBodyOp<"team_id", [Pure]> {
+  let summary = "The number of this thread's team in its role";
   let results = (outs I32:$result);
   let assemblyFormat = "attr-dict";
 }

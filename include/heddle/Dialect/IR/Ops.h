@@ -9,6 +9,7 @@
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "heddle/Schedule/Schedule.h"
 
 #define GET_OP_CLASSES
 #include "heddle/Dialect/IR/Ops.h.inc"
@@ -28,7 +29,10 @@ struct ChannelUsers {
   /// The cluster axes, of more than one block, that its copies multicast along.
   llvm::SmallVector<int64_t> multicastAxes;
 
-  /// Whether a role on all its threads loads the channel for itself.
+  /// The teams of the one consumer role that has several, or 1.
+int64_t getTeams() const;
+
+/// Whether a role on all its threads loads the channel for itself.
   bool feedsItself() { return RoleOp(producers.front()).isCollective(); }
 };
 

@@ -31,8 +31,12 @@ def SpecializePass : Pass<"heddle-specialize"> {
     loads tiles into a channel, and one that multiplies them and stores the
     results.
   }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+  ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::cf::ControlFlowDialect",
+                           "::mlir::gpu::GPUDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect"];
 }

@@ -13,12 +13,12 @@ namespace heddle {
 class RoleBuilder : public IntBuilder {
 public:
   RoleBuilder(LaunchOp launch, llvm::StringRef name, int64_t warpgroups,
-              std::optional<int64_t> registers)
+              std::optional<int64_t> registers, int64_t teams = 1)
       : IntBuilder(launch.getLoc(), launch.getContext()) {
     setInsertionPointToEnd(launch.getBody());
     role = RoleOp::create(*this, name, warpgroups, mlir::ValueRange(),
                           registers ? getI64IntegerAttr(*registers) : nullptr,
-                          StagingAttr());
+                          StagingAttr(), teams);
     createBlock(&role.getBodyRegion());
   }
 
