@@ -52,29 +52,29 @@ RegisterDemand heddle::getCopyDemand(int64_t warpgroups, int64_t rank) {
 }
 
 RegisterDemand heddle::getMmaDemand(int64_t warpgroups, int64_t accumulators,
-                                    int64_t widestMma, int64_t epilogueInputs) {
+                                    int64_t widestMma, int64_t epilogue) {
   // Loop state, addresses and one piece of the epilogue.
   constexpr int64_t overhead = 32;
-  constexpr int64_t perInput = 16;
+  
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
   demand.minimum = getEntryRegistersForMma(accumulators);
-  demand.needed = accumulators + overhead + perInput * epilogueInputs;
+  demand.needed = accumulators + overhead + epilogue;
   demand.atEntry = widestMma ? getEntryRegistersForMma(widestMma) : 0;
   return demand;
 }
 
 RegisterDemand heddle::getWarpMmaDemand(int64_t warpgroups,
                                         int64_t accumulators, int64_t operands,
-                                        int64_t epilogueInputs) {
+                                        int64_t epilogue) {
   // Addresses in both memories, and loop state. The epilogue has the operands'
   // registers to itself.
   constexpr int64_t overhead = 28;
-  constexpr int64_t perInput = 24;
+  
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
   demand.needed =
-      accumulators + overhead + std::max(operands, perInput * epilogueInputs);
+      accumulators + overhead + std::max(operands, epilogue * 3 / 2);
   return demand;
 }
 

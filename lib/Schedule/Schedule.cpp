@@ -16,7 +16,7 @@ SchedulePins SchedulePins::orElse(const SchedulePins &other) const {
   };
   fill(&SchedulePins::family, &SchedulePins::tile, &SchedulePins::stages,
        &SchedulePins::consumers, &SchedulePins::cluster,
-       &SchedulePins::minBlocks, &SchedulePins::group, &SchedulePins::teams, &SchedulePins::split, &SchedulePins::swap, &SchedulePins::earlyStart,
+       &SchedulePins::minBlocks, &SchedulePins::group, &SchedulePins::teams, &SchedulePins::split, &SchedulePins::swap, &SchedulePins::earlyStart, &SchedulePins::evictFirst,
        &SchedulePins::producerRegisters, &SchedulePins::consumerRegisters);
   return pins;
 }
@@ -57,17 +57,17 @@ std::optional<Family> heddle::getBestFamily(const Chip &chip, Factors factors) {
 RegisterDemand heddle::getConsumerDemand(const Chip &chip, Family family,
                                          int64_t warpgroups, Grid part,
                                          int64_t accumulators,
-                                         int64_t epilogueInputs) {
+                                         int64_t epilogue) {
   if (family == Family::Wgmma)
     return getMmaDemand(warpgroups, accumulators,
                         kWgmmaRows * part.n / chip.warpgroupSize(),
-                        epilogueInputs);
+                        epilogue);
   // mma.sync holds 16 of K for the whole part, and a register for the address
   // of each load. Multiply-adds hold four of K for their rows, and the next
   // columns.
   int64_t operands =
       family == Family::MmaSync ? (part.m + part.n) * 5 / 16 : part.m / 2 + 16;
-  return getWarpMmaDemand(warpgroups, accumulators, operands, epilogueInputs);
+  return getWarpMmaDemand(warpgroups, accumulators, operands, epilogue);
 }
 
 /// The rules of the families whose consumers load their own tiles.
@@ -86,8 +86,7 @@ static llvm::Error checkWarpShape(const GemmProblem &problem,
                      sums);
   if (schedule.cluster.size() > 1)
     return makeError("{0} has no multicast, and so no clusters", traits.name);
-  if (schedule.teams > 1 || schedule.split > 1 || schedule.earlyStart)
-return makeError("{0} has no teams, split or early start", traits.name);
+  if (schedule.teams > 1 || schedule.split > 1 || schedule.earlyStart || !(schedule.evictFirst == Streams())) return makeError("{0} has no teams, split, early start or cache hints", traits.name);
 if (schedule.producerRegisters || schedule.consumerRegisters)
     return makeError(
         "{0} has one register count for all threads; bound it with min_blocks",
@@ -171,7 +170,7 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
       {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
       (problem.products + problem.promotes) * tile.m * tile.n /
           (warps * chip.warpSize),
-      problem.epilogue.pressure));
+      problem.epilogue.registers));
   // Threads that load their own tiles then keep an address for each piece.
   if (!traits.hasProducer && problem.dynamicStrides)
     demands.back().needed +=

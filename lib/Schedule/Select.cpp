@@ -105,7 +105,7 @@ static std::vector<Schedule> listSchedules(const Chip &chip,
       getBestFamily(chip, problem.factors).value_or(Family::MmaSync));
   schedule.producerRegisters = pins.producerRegisters;
   schedule.consumerRegisters = pins.consumerRegisters;
-  schedule.teams = pins.teams.value_or(1); schedule.split = pins.split.value_or(1); schedule.swap = pins.swap.value_or(false);
+  schedule.evictFirst = pins.evictFirst.value_or(Streams()); schedule.teams = pins.teams.value_or(1); schedule.split = pins.split.value_or(1); schedule.swap = pins.swap.value_or(false);
 schedule.earlyStart = pins.earlyStart.value_or(schedule.family == Family::Wgmma);
 Menu menu = getMenu(schedule.family, problem);
   std::vector<Schedule> schedules;

@@ -60,14 +60,14 @@ RegisterDemand getCopyDemand(int64_t warpgroups, int64_t rank = 2);
 
 /// The demand of a role that holds `accumulators` registers per thread, at
 /// most `widestMma` of them in one instruction, and whose epilogue takes as
-/// much as reading `epilogueInputs` arrays does.
+/// much as reading `epilogue` arrays does.
 RegisterDemand getMmaDemand(int64_t warpgroups, int64_t accumulators,
-                            int64_t widestMma, int64_t epilogueInputs);
+                            int64_t widestMma, int64_t epilogue);
 
 /// The same for a role that loads its own tiles, and keeps `operands` registers
 /// of them. It can always be compiled, if only by spilling.
 RegisterDemand getWarpMmaDemand(int64_t warpgroups, int64_t accumulators,
-                                int64_t operands, int64_t epilogueInputs);
+                                int64_t operands, int64_t epilogue);
 
 /// The demand of arbitrary code that keeps `live` registers at once.
 RegisterDemand getCodeDemand(int64_t warpgroups, int64_t live,

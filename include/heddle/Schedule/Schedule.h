@@ -10,6 +10,7 @@
 
 #include <array>
 #include <optional>
+#include "llvm/ADT/Hashing.h"
 
 namespace heddle {
 
@@ -30,8 +31,8 @@ struct EpilogueCost {
   int64_t inputBytes = 0;
   int64_t outputBytes = 0;
   int64_t instructions = 0;
-  /// Its need for registers, where reading one array counts 1.
-  int64_t pressure = 0;
+  /// What it needs beyond a plain store.
+int64_t registers = 0;
 };
 
 /// What scheduling needs to know about a GEMM.
@@ -79,6 +80,20 @@ struct TileShape {
   int64_t k = 0;
 };
 
+/// The arrays that the L2 cache drops first.
+struct Streams {
+bool lhs = false;
+bool rhs = false;
+bool results = false;
+
+auto tie() const { return std::tie(lhs, rhs, results); }
+bool operator==(const Streams &other) const { return tie() == other.tie(); }
+};
+
+inline llvm::hash_code hash_value(const Streams &streams) { // NOLINT(readability-identifier-naming)
+return llvm::hash_value(streams.tie());
+}
+
 struct Schedule {
   Family family = Family::Wgmma;
   /// The part of the result that a block computes, and its step along K.
@@ -101,6 +116,7 @@ int64_t split = 1;
 bool swap = false;
 /// Whether the kernel sets itself up while the one before it still runs.
 bool earlyStart = false;
+Streams evictFirst;
   /// Unset unless the user pins them: the planner divides the pool last.
   std::optional<int64_t> producerRegisters;
   std::optional<int64_t> consumerRegisters;
@@ -119,6 +135,7 @@ std::optional<int64_t> teams;
 std::optional<int64_t> split;
 std::optional<bool> swap;
 std::optional<bool> earlyStart;
+std::optional<Streams> evictFirst;
   std::optional<int64_t> producerRegisters;
   std::optional<int64_t> consumerRegisters;
 
@@ -142,7 +159,7 @@ std::optional<Family> getBestFamily(const Chip &chip, Factors factors);
 /// columns, and whose threads hold `accumulators` sums.
 RegisterDemand getConsumerDemand(const Chip &chip, Family family,
                                  int64_t warpgroups, Grid part,
-                                 int64_t accumulators, int64_t epilogueInputs);
+                                 int64_t accumulators, int64_t epilogue);
 
 /// The problem as the kernel of `schedule` sees it, which is what the functions
 /// below take.

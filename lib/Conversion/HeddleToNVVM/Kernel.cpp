@@ -57,3 +57,8 @@ Value heddle::buildAssembly(IntBuilder &b, Type type, StringRef text,
              /*operand_attrs=*/nullptr)
       .getRes();
 }
+
+Value heddle::getCacheHint(IntBuilder &b, bool evictFirst) {
+if (!evictFirst) return {};
+return buildAssembly(b, b.getI64Type(), "createpolicy.fractional.L2::evict_first.b64 $0;", "=l", {});
+}

@@ -76,6 +76,9 @@ mlir::Value buildAssembly(IntBuilder &b, mlir::Type type, llvm::StringRef text,
                           llvm::StringRef constraints,
                           mlir::ValueRange operands);
 
+/// The cache policy operand of a bulk copy, or null for the default.
+mlir::Value getCacheHint(IntBuilder &b, bool evictFirst);
+
 /// Forbids LLVM and ptxas to unroll `loop`.
 void keepRolled(mlir::scf::ForOp loop);
 

@@ -66,15 +66,13 @@ namespace {
 
 /// The boxes of the window that a BulkLoadOp or a PrefetchOp moves.
 struct Boxes {
-template <typename Op>
-Boxes(IntBuilder &b, Role &role, Op op, TileType tile, ValueRange indices)
-: tile(tile), axis(int64_t(op.getMulticast().value_or(0))), sharers(op.getMulticast() ? role.kernel.getClusterBlocks(axis) : 1),
+Boxes(IntBuilder &b, Role &role, Value source, ValueRange indices, TileType tile, std::optional<uint64_t> multicast = {})
+: tile(tile), axis(int64_t(multicast.value_or(0))), sharers(multicast ? role.kernel.getClusterBlocks(axis) : 1),
 box{tile.getMajor(), chooseBoxLines(tile, sharers), tile.getSwizzle()},
 turn(sharers > 1 ? role.kernel.getClusterPosition(b, axis) : b.i32(0)) {
 // The tensor cores would cut f32 off, and the copy engine rounds it.
 box.roundsToTf32 = tile.getElementType().isF32() && role.kernel.multipliesTf32;
-KernelArray array = role.getArray(op.getSource());
-map = array.getTensorMap(box);
+KernelArray array = role.getArray(source); map = array.getTensorMap(box);
 origin = getCoordinates(b, array, indices, box.major);
 }
 
@@ -114,13 +112,10 @@ moveBox(loop.getInductionVar());
 
 static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role, IntBuilder &b) {
 Kernel &kernel = role.kernel;
-Boxes boxes(b, role, op, op.getTile().getType(), adaptor.getIndices());
+Boxes boxes(b, role, op.getSource(), adaptor.getIndices(), op.getTile().getType(), op.getMulticast());
 Value barrier = kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
 Value mask = boxes.sharers > 1 ? getMulticastMask(b, kernel, boxes.axis) : Value();
-Value hint;
-if (const char *x = getenv("X_HINT")) { char c = x[cast<BlockArgument>(op.getSource()).getArgNumber() == 0 ? 0 : 1];
- int seen = 0; for (BlockArgument a : role.op.getBody()->getArguments()) { if (a == op.getSource()) c = x[std::min(seen, 1)]; seen += isa<MemRefType>(a.getType()); }
- if (c != 'n') hint = b.i64(c == 'f' ? 0x12F0000000000000 : 0x14F0000000000000); }
+Value hint = getCacheHint(b, op.getEvictFirst());
 // Whoever loads the boxes, the whole tile arrives here.
 NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(boxes.tile.getDataBytes()));
 boxes.forEach(b, [&](Value number, ValueRange at) {
@@ -132,7 +127,7 @@ return {};
 }
 
 static Results lowerPrefetch(PrefetchOp op, PrefetchOpAdaptor adaptor, Role &role, IntBuilder &b) {
-Boxes boxes(b, role, op, op.getTile(), adaptor.getIndices());
+Boxes boxes(b, role, op.getSource(), adaptor.getIndices(), op.getTile());
 boxes.forEach(b, [&](Value, ValueRange at) {
 NVVM::CpAsyncBulkTensorPrefetchOp::create(b, boxes.map, at, /*im2colOffsets=*/ValueRange(), NVVM::TMALoadMode::TILE, /*l2CacheHint=*/Value());
 });

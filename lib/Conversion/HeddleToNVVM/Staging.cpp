@@ -106,7 +106,7 @@ NVVM::FenceProxyOp::create(b, NVVM::ProxyKind::async_shared, NVVM::SharedSpaceAt
 NVVM::SyncWarpOp::create(b, getAllLanes(b));
 Major major = byRows ? Major::Row : Major::Column;
 Value map = output.array.getTensorMap({major, lines, length * bytes, /*isStore=*/true});
-Value hint; if (const char *x = getenv("X_HINT"); x && x[2] != 'n') hint = b.i64(0x12F0000000000000);
+Value hint = getCacheHint(b, output.evictFirst);
 b.when(electLane(b), [&] {
 NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(b, map, role.kernel.getShared(b, buffer), toTensorMapOrder(output.getIndices(origin), major), hint, NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
 NVVM::CpAsyncBulkCommitGroupOp::create(b);
@@ -119,18 +119,25 @@ NVVM::CpAsyncBulkCommitGroupOp::create(b);
 NVVM::SyncWarpOp::create(b, getAllLanes(b));
 Value zero = b.i32(0);
 Value end = b.i32(lines * length);
-auto loop = scf::ForOp::create(b, zero, end, b.i32(role.kernel.chip.warpSize));
+// A few loads at once hide each other's latency.
+constexpr int64_t atOnce = 4;
+int64_t warpSize = role.kernel.chip.warpSize;
+auto loop = scf::ForOp::create(b, zero, end, b.i32(atOnce * warpSize));
 keepRolled(loop);
 OpBuilder::InsertionGuard guard(b);
 b.setInsertionPointToStart(loop.getBody());
-Value index = b.add(loop.getInductionVar(), role.lane);
-Position within{b.div(index, length), b.rem(index, length)};
+SmallVector<std::pair<Position, Value>> elements;
+for (int64_t first = 0; first < atOnce * warpSize; first += warpSize) {
+Value index = b.add(role.lane, first);
+Position within{b.add(b.div(loop.getInductionVar(), length), b.div(index, length)), b.rem(index, length)};
 if (!byRows) std::swap(within.row, within.column);
 Position at{b.add(origin.row, within.row), b.add(origin.column, within.column)};
-b.when(output.contains(b, at), [&] {
-Value element = LLVM::LoadOp::create(b, getStorageType(output.array.getType().getElementType()), getAddress(within.row, within.column));
-LLVM::StoreOp::create(b, element, output.getElement(b, at));
-});
+elements.emplace_back(at, LLVM::LoadOp::create(b, getStorageType(output.array.getType().getElementType()), getAddress(within.row, within.column)));
+}
+for (auto [at, element] : elements) {
+Value address = output.getElement(b, at);
+b.when(output.contains(b, at), [&] { LLVM::StoreOp::create(b, element, address); });
+}
 }
 
 ArrayRef<Value> heddle::storeStaged(IntBuilder &b, Role &role, const Window &output, int64_t alignment, ArrayRef<Value> pairs, Position &origin) {

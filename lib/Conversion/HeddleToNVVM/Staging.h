@@ -19,6 +19,7 @@ llvm::SmallVector<mlir::Value> getIndices(Position at) const;
 
 KernelArray array;
 mlir::ValueRange batch;
+bool evictFirst;
 };
 
 /// Stores a warp's strip at `origin`, which is a multiple of `alignment` columns

@@ -49,7 +49,7 @@ int64_t columns;
 Position origin;
 };
 
-Window getWindow(Value array) { return {role.getArray(array), adaptor.getIndices().drop_back(2)}; }
+Window getWindow(Value array) { return {role.getArray(array), adaptor.getIndices().drop_back(2), op.getEvictFirst()}; }
 Position getPair(Position origin, int64_t index);
 Pair loadPair(Value input, Position at);
 Inputs loadInputs(const Place &place);
@@ -156,7 +156,7 @@ int64_t width = 0;
 for (Type output : op.getOutputs().getTypes())
 width = std::max(width, kMaxSwizzleBytes / std::max<int64_t>(getElementBytes(output), 2));
 // ptxas starts all loads of a strip at once, each with an address.
-constexpr int64_t highPressure = 4;
+constexpr int64_t highPressure = 64;
 if (pressure >= highPressure) width = std::max(width / 2, kCopyGranule);
 
 ValueRange window = adaptor.getIndices().take_back(2);
@@ -173,12 +173,12 @@ return places;
 }
 
 void StoreLowering::run() {
-int64_t pressure = getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs()).pressure;
+int64_t pressure = getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs()).registers;
 SmallVector<Place> places = listPlaces(pressure);
 // Loads cannot pass a staged store. With room for twice the inputs, the next
 // strip's start before it.
 int64_t sums = int64_t(op.getAccumulators().size()) * getSlabs(type) * type.getPartColumns() / 2;
-bool looksAhead = op.isStaged() && pressure <= 2 && getMmaDemand(1, sums, 0, 2 * pressure).needed <= role.op.getRegistersAttr().getInt();
+bool looksAhead = op.isStaged() && pressure <= 32 && getMmaDemand(1, sums, 0, 2 * pressure).needed <= role.op.getRegistersAttr().getInt();
 Inputs next;
 for (auto [index, place] : llvm::enumerate(places)) {
 Inputs inputs = next.empty() ? loadInputs(place) : next;

@@ -27,6 +27,26 @@ if (succeeded(parser.parseOptionalKeyword(llvm::toStringRef(flag)))) return std:
 return parser.emitError(parser.getCurrentLocation(), "expected 'true' or 'false'");
 }
 
+static constexpr std::pair<StringLiteral, bool Streams::*> kStreamNames[] = {{"lhs", &Streams::lhs}, {"rhs", &Streams::rhs}, {"results", &Streams::results}};
+
+static FailureOr<std::optional<Streams>> parseStreams(AsmParser &parser) {
+Streams streams;
+if (succeeded(parser.parseOptionalKeyword("none"))) return std::optional(streams);
+do {
+const auto *found = llvm::find_if(kStreamNames, [&](auto &entry) { return succeeded(parser.parseOptionalKeyword(entry.first)); });
+if (found == std::end(kStreamNames))
+return parser.emitError(parser.getCurrentLocation(), "expected 'none', or 'lhs', 'rhs' and 'results' joined by '+'");
+streams.*found->second = true;
+} while (succeeded(parser.parseOptionalPlus()));
+return std::optional(streams);
+}
+
+static void printStreams(AsmPrinter &printer, Streams streams) {
+SmallVector<StringRef> names;
+for (auto [name, flag] : kStreamNames) if (streams.*flag) names.push_back(name);
+printer << (names.empty() ? "none" : llvm::join(names, "+"));
+}
+
 #define GET_ATTRDEF_CLASSES
 #include "heddle/Dialect/IR/Attributes.cpp.inc"
 
@@ -60,7 +80,7 @@ LogicalResult ScheduleAttr::verify(
     std::optional<int64_t> stages, ArrayRef<int64_t> consumers,
     ArrayRef<int64_t> cluster, std::optional<int64_t> minBlocks,
     std::optional<int64_t> group, std::optional<int64_t> producerRegisters,
-    std::optional<int64_t> consumerRegisters, std::optional<int64_t> teams, std::optional<int64_t> split, std::optional<bool>, std::optional<bool>) {
+    std::optional<int64_t> consumerRegisters, std::optional<int64_t> teams, std::optional<int64_t> split, std::optional<bool>, std::optional<bool>, std::optional<Streams>) {
   if (failed(verifyField(emitError, "tile", tile, 3)) ||
       failed(verifyField(emitError, "consumers", consumers, 2)) ||
       failed(verifyField(emitError, "cluster", cluster, 2)))
@@ -80,7 +100,7 @@ ScheduleAttr ScheduleAttr::get(MLIRContext *context, const Schedule &schedule) {
              {schedule.tile.m, schedule.tile.n, schedule.tile.k},
              schedule.stages, {schedule.consumers.m, schedule.consumers.n},
              {schedule.cluster.m, schedule.cluster.n}, schedule.minBlocks,
-             schedule.group, schedule.producerRegisters, schedule.consumerRegisters, schedule.teams, schedule.split, schedule.swap, schedule.earlyStart);
+             schedule.group, schedule.producerRegisters, schedule.consumerRegisters, schedule.teams, schedule.split, schedule.swap, schedule.earlyStart, schedule.evictFirst);
 }
 
 static std::optional<Grid> toGrid(ArrayRef<int64_t> dims) {
@@ -103,6 +123,7 @@ SchedulePins ScheduleAttr::getPins() const {
 pins.teams = getTeams();
 pins.split = getSplit();
 pins.swap = getSwap();
+pins.evictFirst = getEvictFirst();
 pins.earlyStart = getEarlyStart();
   pins.producerRegisters = getProducerRegisters();
   pins.consumerRegisters = getConsumerRegisters();
@@ -125,6 +146,7 @@ std::optional<Schedule> ScheduleAttr::getCompleteSchedule() const {
 schedule.teams = pins.teams.value_or(1);
 schedule.split = pins.split.value_or(1);
 schedule.swap = pins.swap.value_or(false);
+schedule.evictFirst = pins.evictFirst.value_or(Streams());
 schedule.earlyStart = pins.earlyStart.value_or(false);
   schedule.producerRegisters = pins.producerRegisters;
   schedule.consumerRegisters = pins.consumerRegisters;

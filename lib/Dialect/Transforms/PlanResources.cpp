@@ -60,7 +60,7 @@ RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
   if (role.isCollective()) {
     Family family = Family::Wgmma;
     Grid part{0, 0};
-    int64_t inputs = 0;
+    int64_t epilogue = 0;
     role.walk([&](MmaOp mma) {
       AccumulatorType type = mma.getType();
       family = static_cast<Family>(type.getFamily());
@@ -68,16 +68,16 @@ RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
               std::max(part.n, type.getPartColumns())};
     });
     role.walk([&](StoreOp store) {
-      inputs = std::max(inputs,
+      epilogue = std::max(epilogue,
                         getEpilogueCost(store.getEpilogue(), store.getInputs(),
                                         store.getOutputs())
-                            .pressure);
+                            .registers);
     });
     int64_t peak =
         getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);
     // Without an MMA, the sums are constants that need no register.
     demand = getConsumerDemand(chip, family, warpgroups, part,
-                               part.size() ? peak : 0, inputs);
+                               part.size() ? peak : 0, epilogue);
   }
   demand.pinned = role.getRegisters();
   return demand;

@@ -128,13 +128,15 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     Variadic<Heddle_AccumulatorType>:$accumulators,
     Variadic<I32>:$indices,
     Variadic<Heddle_ArrayOrScalar>:$inputs,
-    Variadic<AnyMemRef>:$outputs
+    Variadic<AnyMemRef>:$outputs,
+    Heddle_EvictFirst:$evict_first
   );
   let regions = (region SizedRegion<1>:$epilogue);
   let assemblyFormat = [{
     $accumulators `at` `[` $indices `]` `:` qualified(type($accumulators))
     (`ins` `(` $inputs^ `:` type($inputs) `)`)?
     `outs` `(` $outputs `:` type($outputs) `)`
+    (`evict_first` `(` $evict_first^ `)`)?
     attr-dict-with-keyword $epilogue
   }];
   let hasVerifier = 1;

@@ -53,6 +53,12 @@ class Heddle_FlagParameter<string desc>
   let printer = [{ $_printer << llvm::toStringRef(*$_self) }];
 }
 
+class Heddle_StreamsParameter<string desc>
+    : OptionalParameter<"std::optional<Streams>", desc> {
+  let parser = "parseStreams($_parser)";
+  let printer = "printStreams($_printer, *$_self)";
+}
+
 def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
   let summary = "How a GEMM is mapped to the chip";
   let description = [{
@@ -77,7 +83,8 @@ def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
     Heddle_CountParameter<"sets of consumers that take tiles in turn">:$teams,
     Heddle_CountParameter<"clusters that may divide a tile's K">:$split,
     Heddle_FlagParameter<"whether to compute the transposed product">:$swap,
-    Heddle_FlagParameter<"whether to start before the last kernel ends">:$early_start
+    Heddle_FlagParameter<"whether to start before the last kernel ends">:$early_start,
+    Heddle_StreamsParameter<"what the L2 cache drops first">:$evict_first
   );
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;

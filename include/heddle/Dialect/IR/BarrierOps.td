@@ -69,11 +69,13 @@ def Heddle_BulkLoadOp : Heddle_RoleBodyOp<"bulk_load",
     Heddle_TileType:$tile,
     FlatSymbolRefAttr:$barriers,
     I32:$index,
-    OptionalAttr<Heddle_ClusterAxis>:$multicast
+    OptionalAttr<Heddle_ClusterAxis>:$multicast,
+    Heddle_EvictFirst:$evict_first
   );
   let assemblyFormat = [{
     $source `[` $indices `]` `into` $tile `signal` $barriers `[` $index `]`
-    (`multicast` `(` $multicast^ `)`)? attr-dict
+    (`multicast` `(` $multicast^ `)`)?
+    (`evict_first` `(` $evict_first^ `)`)? attr-dict
     `:` type($source) `,` qualified(type($tile))
   }];
   let hasVerifier = 1;

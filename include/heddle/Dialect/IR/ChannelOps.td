@@ -73,11 +73,13 @@ def Heddle_CopyOp : Heddle_RoleBodyOp<"copy",
     Variadic<I32>:$indices,
     Heddle_SlotType:$slot,
     Heddle_Index:$tile,
-    OptionalAttr<Heddle_ClusterAxis>:$multicast
+    OptionalAttr<Heddle_ClusterAxis>:$multicast,
+    Heddle_EvictFirst:$evict_first
   );
   let assemblyFormat = [{
     $source `[` $indices `]` `into` $slot `[` $tile `]`
-    (`multicast` `(` $multicast^ `)`)? attr-dict
+    (`multicast` `(` $multicast^ `)`)?
+    (`evict_first` `(` $evict_first^ `)`)? attr-dict
     `:` type($source) `,` qualified(type($slot))
   }];
 }
@@ -144,18 +146,15 @@ def Heddle_PassTurnOp : Heddle_TurnOp<"pass_turn"> {
 def Heddle_PrefetchOp : Heddle_RoleBodyOp<"prefetch", [Heddle_SingleThread]> {
   let summary = "Starts to bring a window into the L2 cache";
   let description = [{
-    The window and `multicast` are those of a `heddle.copy` into such a tile. It
-    is only a hint, and so may run while an earlier kernel still writes `source`.
+    The window is that of a `heddle.copy` into such a tile. The op is only a hint.
   }];
   let arguments = (ins
     AnyMemRef:$source,
     Variadic<I32>:$indices,
-    TypeAttrOf<Heddle_TileType>:$tile,
-    OptionalAttr<Heddle_ClusterAxis>:$multicast
+    TypeAttrOf<Heddle_TileType>:$tile
   );
   let assemblyFormat = [{
-    $source `[` $indices `]` `as` $tile (`multicast` `(` $multicast^ `)`)?
-    attr-dict `:` type($source)
+    $source `[` $indices `]` `as` $tile attr-dict `:` type($source)
   }];
   let hasVerifier = 1;
 }

@@ -36,6 +36,9 @@ class Heddle_Since<int version, Property p, string default>
       # version # ") {" # p.readFromMlirBytecode # "}";
 }
 
+// Tells the L2 cache that what the copy engine moves is not needed again.
+def Heddle_EvictFirst : Heddle_Since<2, BoolProp, "false">;
+
 def Heddle_Scalar : AnyTypeOf<[AnySignlessInteger, Index, AnyFloat]>;
 def Heddle_ArrayOrScalar : AnyTypeOf<[AnyMemRef, Heddle_Scalar]>;
 

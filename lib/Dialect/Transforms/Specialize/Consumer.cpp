@@ -98,7 +98,7 @@ void Specializer::store(RoleBuilder &b, ValueRange sums, const Tile &tile) {
 Values indices(tile.batch);
 indices.append({tile.row, tile.column});
 Values inputs = b.useAll(gemm.getInputs());
-auto op = StoreOp::create(b, sums, indices, inputs, b.useAll(gemm.getOutputs()));
+auto op = StoreOp::create(b, sums, indices, inputs, b.useAll(gemm.getOutputs()), schedule.evictFirst.results);
 IRMapping mapping;
 gemm.getEpilogue().cloneInto(&op.getEpilogue(), mapping);
 }

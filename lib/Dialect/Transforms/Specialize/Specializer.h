@@ -27,15 +27,8 @@ void buildChannel();
 Value enterWork(RoleBuilder &b, int64_t teams = 1);
 
 // Producer.cpp: loading.
-/// Where one tile of a slot comes from.
-struct Window {
-Value source;
-Values indices;
-mlir::IntegerAttr multicast;
-};
-llvm::SmallVector<Window> getWindows(RoleBuilder &b, const Tile &tile, Value step);
 void fillSlot(RoleBuilder &b, const Tile &tile, Value step);
-void prefetchFirstSteps(RoleBuilder &b);
+
 void prefetchInputs(RoleBuilder &b, const Work &work, Value step);
 void buildProducer();
 
