@@ -13,6 +13,7 @@ heddle_library(HeddleResources SOURCES
   Resources/SharedMemory.cpp)
 
 heddle_library(HeddleToolchain LINK HeddleResources SOURCES
+  Toolchain/Input.cpp
   Toolchain/Process.cpp
   Toolchain/PtxasLog.cpp
   Toolchain/Tools.cpp)
@@ -21,6 +22,7 @@ set_property(SOURCE Toolchain/Tools.cpp
 
 heddle_library(HeddleSchedule LINK HeddleResources SOURCES
   Schedule/CostModel.cpp
+  Schedule/Menu.cpp
   Schedule/Schedule.cpp
   Schedule/Select.cpp)
 
@@ -35,7 +37,6 @@ heddle_library(HeddleCheck LINK HeddleResources SOURCES
   Check/Analysis/Verify.cpp
   Check/LLVMReader.cpp
   Check/Model.cpp
-  Check/Nesting.cpp
   Check/Options.cpp
   Check/Ptx/Arithmetic.cpp
   Check/Ptx/Body.cpp
@@ -62,7 +63,7 @@ heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR HeddleToolchain SOUR
   KernelPasses/PrepareLLVM.cpp
   KernelPasses/Pressure.cpp)
 
-heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
+heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
   Dialect/IR/AccumulatorOps.cpp
   Dialect/IR/ArrayLayout.cpp
   Dialect/IR/Attributes.cpp
@@ -74,6 +75,7 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule SOURCES
   Dialect/IR/KernelOps.cpp
   Dialect/IR/Types.cpp
   Dialect/IR/Verifiers.cpp
+  Dialect/Transforms/ApplyTuning.cpp
   Dialect/Transforms/LowerChannels.cpp
   Dialect/Transforms/PlanResources.cpp
   Dialect/Transforms/SelectSchedule.cpp
@@ -107,6 +109,7 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/HeddleToNVVM/MmaSync/Mma.cpp
   Conversion/HeddleToNVVM/Wgmma/Mma.cpp
   Conversion/Host/DeviceMemory.cpp
+  Conversion/Host/Dispatch.cpp
   Conversion/Host/EntryPoints.cpp
   Conversion/Host/Export.cpp
   Conversion/Host/Launch.cpp
@@ -135,6 +138,7 @@ heddle_library(HeddlePipelines MLIR LINK HeddleConversion HeddleKernelPasses SOU
 add_library(HeddleRuntimeBitcode OBJECT
   Runtime/Call.cpp
   Runtime/Checks.cpp
+  Runtime/Choose.cpp
   Runtime/Constants.cpp
   Runtime/Cuda.cpp
   Runtime/Kernels.cpp
@@ -143,7 +147,7 @@ add_library(HeddleRuntimeBitcode OBJECT
   Runtime/TensorMaps.cpp)
 target_link_libraries(HeddleRuntimeBitcode PRIVATE HeddleFlags)
 target_compile_options(HeddleRuntimeBitcode PRIVATE
-  -emit-llvm -O2 -g0 -fno-rtti -fno-sanitize=all)
+  -emit-llvm -O2 -g0 -fno-rtti -fno-math-errno -fno-sanitize=all)
 find_program(HEDDLE_LLVM_LINK llvm-link
   PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 set(runtime ${PROJECT_BINARY_DIR}/include/heddle/Runtime/Bitcode.inc)

@@ -22,6 +22,9 @@ foreach(file IN LISTS package)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
 endforeach()
 
+set(package_folder python)
+configure_file(heddle-tune/heddle-tune.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heddle-tune @ONLY)
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_custom_target(heddle-pack

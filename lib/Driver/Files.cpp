@@ -2,13 +2,11 @@
 
 #include "heddle/Driver/Files.h"
 
-#include "heddle/Check/Check.h"
 #include "heddle/Resources/Error.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -17,32 +15,6 @@
 
 using namespace heddle;
 using namespace llvm;
-
-Expected<std::unique_ptr<MemoryBuffer>> heddle::readInput(StringRef path,
-                                                          uint64_t maxBytes) {
-  auto tooLarge = [&] {
-    return makeError("'{0}' is larger than the limit of {1} MiB", path,
-                     maxBytes >> 20);
-  };
-  if (uint64_t size = 0; !sys::fs::file_size(path, size) && size > maxBytes)
-    return tooLarge();
-  auto file = MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return makeError("cannot open input file '{0}': {1}", path,
-                     file.getError().message());
-  StringRef text = (*file)->getBuffer();
-  if (text.size() > maxBytes)
-    return tooLarge();
-  if (std::string utf8; hasUTF16ByteOrderMark({text.data(), text.size()})) {
-    if (!convertUTF16ToUTF8String(ArrayRef<char>(text.data(), text.size()),
-                                  utf8))
-      return makeError("'{0}' starts as UTF-16, and does not go on so", path);
-    return MemoryBuffer::getMemBufferCopy(utf8, (*file)->getBufferIdentifier());
-  }
-  if (text.consume_front("\xEF\xBB\xBF"))
-    return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
-  return std::move(*file);
-}
 
 Error heddle::checkMlirNesting(const MemoryBuffer &file) {
   if (mlir::isBytecode(file))

@@ -37,30 +37,30 @@ static Chip makeArchSpecific(Chip chip, llvm::StringRef name) {
 /// The usual cards are the T4, A100, A10, Jetson AGX Orin, L40S, H100, B200,
 /// B300, Jetson Thor and RTX 5090. Only the H100's speeds have been measured.
 static std::vector<Chip> makeChips() {
-  Chip sm75 = makeChip("sm_75", 75, 87, 1024, 16, 64, {40, 0, 0, 64, 32, 200});
+  Chip sm75 = makeChip("sm_75", 75, 87, 1024, 16, 64, {40, 0, 64, 32, 200});
   sm75.reservedSharedBytes = 0;
   sm75.sharedGranule = 256;
   sm75.hasAsyncCopy = sm75.hasMmaSync = false;
   Chip sm90 = makeChip("sm_90", 90, 87, 2048, 32, 228,
-                       {132, 2048, 1300, 128, 48, 1700});
+                       {132, 1300, 128, 48, 1700});
   Chip sm90a = makeArchSpecific(sm90, "sm_90a");
   sm90a.hasWarpgroupMma = true;
   Chip sm100 =
-      makeChip("sm_100", 100, 87, 2048, 32, 228, {148, 0, 1024, 128, 48, 4000});
+      makeChip("sm_100", 100, 87, 2048, 32, 228, {148, 1024, 128, 48, 4000});
   Chip sm120 =
-      makeChip("sm_120", 120, 87, 1536, 24, 100, {170, 0, 256, 128, 32, 700});
+      makeChip("sm_120", 120, 87, 1536, 24, 100, {170, 256, 128, 32, 700});
   return {
       sm75,
-      makeChip("sm_80", 80, 87, 2048, 32, 164, {108, 0, 1024, 64, 40, 1300}),
-      makeChip("sm_86", 86, 87, 1536, 16, 100, {72, 0, 512, 128, 24, 350}),
-      makeChip("sm_87", 87, 87, 1536, 16, 164, {16, 0, 1024, 128, 24, 150}),
-      makeChip("sm_89", 89, 87, 1536, 24, 100, {142, 0, 512, 128, 24, 340}),
+      makeChip("sm_80", 80, 87, 2048, 32, 164, {108, 1024, 64, 40, 1300}),
+      makeChip("sm_86", 86, 87, 1536, 16, 100, {72, 512, 128, 24, 350}),
+      makeChip("sm_87", 87, 87, 1536, 16, 164, {16, 1024, 128, 24, 150}),
+      makeChip("sm_89", 89, 87, 1536, 24, 100, {142, 512, 128, 24, 340}),
       sm90,
       sm90a,
       sm100,
       makeArchSpecific(sm100, "sm_100a"),
-      makeChip("sm_103", 103, 88, 2048, 32, 228, {148, 0, 1024, 128, 48, 4000}),
-      makeChip("sm_110", 110, 90, 1536, 24, 228, {20, 0, 1024, 128, 24, 170}),
+      makeChip("sm_103", 103, 88, 2048, 32, 228, {148, 1024, 128, 48, 4000}),
+      makeChip("sm_110", 110, 90, 1536, 24, 228, {20, 1024, 128, 24, 170}),
       sm120,
       makeArchSpecific(sm120, "sm_120a")};
 }

@@ -29,7 +29,7 @@ constexpr int kLaunchProgrammatic = 6;
 constexpr int kPoolReleaseThreshold = 4;
 constexpr int kCaptureActive = 1;
 constexpr int kCaptureRelaxed = 2;
-constexpr int kPromoteTo256Bytes = 3;
+constexpr int kPromoteTo128Bytes = 2;
 constexpr int kTensorMapTypeTf32 = 11;
 constexpr unsigned kStreamNonBlocking = 1;
 

@@ -185,7 +185,7 @@ cuda::LaunchConfig config{{narrow(gridX), narrow(gridY), narrow(gridZ)},
     config.grid[0] = narrow(resident < gridX ? resident : gridX);
   }
   if (flags & kLaunchEarly) attributes[config.attributeCount++] = {cuda::kLaunchProgrammatic, {1}};
-if ((flags & kLaunchTogether) && !getenv("X_NOCOOP")) attributes[config.attributeCount++] = {cuda::kLaunchCooperative, {1}};
+if (flags & kLaunchTogether) attributes[config.attributeCount++] = {cuda::kLaunchCooperative, {1}};
 if (call.code == kSuccess)
     call.check(call.driver->cuLaunchKernelEx(&config, kernel.function,
                                              parameters, extra),

@@ -104,7 +104,7 @@ if (bytes <= 0 || !call.enterContext() || !call.check(call.driver->cuStreamGetCa
 auto *allocation = static_cast<Allocation *>(calloc(1, sizeof(Allocation)));
 if (!allocation) {
 call.fail(kDriverError, "out of host memory");
-} else if (status == cuda::kCaptureActive && bytes <= kMaxBlockBytes && !getenv("X_NODES")) {
+} else if (status == cuda::kCaptureActive && bytes <= kMaxBlockBytes ) {
 if ((allocation->block = takeBlock(call, bytes, capture, graph))) allocation->pointer = allocation->block->pointer;
 } else {
 keepFreedMemory(call);

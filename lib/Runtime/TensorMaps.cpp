@@ -3,7 +3,7 @@
 #include "Call.h"
 #include "heddle/Runtime/Array.h"
 #include <cstring>
-#include <cstdlib>
+
 
 using namespace heddle;
 
@@ -52,7 +52,7 @@ void heddleEncodeTensorMap(void *map, const int64_t *numbers, int64_t lineBytes,
   cuda::Result result = call.driver->cuTensorMapEncodeTiled(
       encoded, type, static_cast<unsigned>(rank), first, sizes, strides + 1,
       box, steps,
-      /*interleave=*/0, swizzle, getenv("X_P128") ? 2 : getenv("X_P0") ? 0 : cuda::kPromoteTo256Bytes, /*fillWithNaN=*/0);
+      /*interleave=*/0, swizzle, cuda::kPromoteTo128Bytes, /*fillWithNaN=*/0);
   // On a GPU without tensor maps, the launch has the better error to give.
   constexpr int firstWithTensorMaps = 90;
   if (result == 0)

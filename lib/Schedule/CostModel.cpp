@@ -1,6 +1,6 @@
 //===- CostModel.cpp - How long a schedule takes --------------------------===//
 //
-// A step along K is as slow as its slowest resource, the epilogue follows the
+// Runtime/Estimate.h has the model of wgmma kernels. In that of the others, a step along K is as slow as its slowest resource, the epilogue follows the
 // last step, and the card finishes with its last wave of tiles.
 //
 //===----------------------------------------------------------------------===//
@@ -18,12 +18,10 @@ namespace {
 constexpr double kSharedBytesPerCycle = 128;
 /// From the release of a slot until its next load has landed.
 constexpr double kRefillCycles = 1400;
-/// The barrier traffic of a step, where no other consumer hides it.
-constexpr double kStepCycles = 40;
 /// Draining the tensor cores and starting on the next tile.
 constexpr double kTileCycles = 400;
 constexpr double kEpilogueBytesPerCycle = 64;
-constexpr double kClusterLaunchCycles = 800;
+
 /// Traffic that is not the bottleneck still costs power, and so clock speed.
 constexpr double kHiddenTrafficWeight = 0.1;
 } // namespace
@@ -77,37 +75,45 @@ static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
              : std::max(step, kRefillCycles / double(schedule.stages - 1));
 }
 
-/// The same where a producer loads them.
-static double estimateStep(const Chip &chip, const GemmProblem &problem,
-                           const Schedule &schedule, double blocks) {
-  const TileShape &tile = schedule.tile;
-  int64_t columns = tile.n * problem.products;
-  auto aBytes = double(tile.m * tile.k * problem.getOperandBytes());
-  auto bBytes = double(columns * tile.k * problem.getOperandBytes());
-
-  double math = double(tile.m * columns * tile.k * problem.getOperandBytes()) /
-                2 / chip.throughput.tensorFmaPerCycle;
-  // Both tiles are written once, and every MMA reads its own operands.
-  double shared =
-      (aBytes * double(1 + schedule.consumers.n * problem.products) +
-       bBytes * (1 + double(tile.m) / kWgmmaRows)) /
-      kSharedBytesPerCycle;
-  double cache = (aBytes / double(schedule.cluster.n) +
-                  bBytes / double(schedule.cluster.m)) /
-                 chip.throughput.cacheBytesPerCycle;
-  double busy = std::max({math, shared, cache}) +
-                kHiddenTrafficWeight * (shared + cache) +
-                kStepCycles / double(schedule.consumers.size());
-  // Consumers hold one slot and the rest are being refilled.
-  if (schedule.stages == 1)
-    return blocks * busy + kRefillCycles;
-  return std::max(blocks * busy, kRefillCycles / double(schedule.stages - 1));
+int64_t heddle::countStagingBuffers(const Chip &chip, const GemmProblem &problem, const Schedule &schedule) {
+int64_t left = chip.sharedBytesPerBlock(schedule.minBlocks) - kTileAlignment - schedule.stages * getRingDemand(problem, schedule).slotBytes;
+int64_t warps = schedule.teams * schedule.consumers.size() * chip.warpsPerWarpgroup;
+return std::clamp<int64_t>(left / (warps * kStagingBufferBytes), 0, kMaxStagingBuffers);
 }
 
-double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
-                              const Schedule &schedule,
-                              const Footprint &footprint) {
-  const TileShape &tile = schedule.tile;
+KernelModel heddle::getModel(const Chip &chip, const GemmProblem &given, const Schedule &schedule) {
+GemmProblem problem = orient(given, schedule);
+KernelModel model{};
+auto set = [](int32_t &field, int64_t value) { field = int32_t(value); };
+set(model.tileM, schedule.tile.m);
+set(model.tileN, schedule.tile.n);
+set(model.tileK, schedule.tile.k);
+set(model.clusterM, schedule.cluster.m);
+set(model.clusterN, schedule.cluster.n);
+set(model.consumersM, schedule.consumers.m);
+set(model.consumersN, schedule.consumers.n);
+set(model.stages, schedule.stages);
+set(model.teams, schedule.teams);
+set(model.split, schedule.split);
+set(model.swap, schedule.swap);
+set(model.lhsSwizzle, getSwizzle(problem, schedule, problem.lhsIsKContiguous, true));
+set(model.rhsSwizzle, getSwizzle(problem, schedule, problem.rhsIsKContiguous, false));
+set(model.fillsLhs, !problem.lhsIsKContiguous);
+set(model.fillsRhs, !problem.rhsIsKContiguous);
+set(model.stagingBuffers, std::max<int64_t>(countStagingBuffers(chip, problem, schedule), 1));
+set(model.residentClusters, std::max<int64_t>(estimateResidentClusters(chip, schedule), 1));
+set(model.multiprocessors, chip.throughput.multiprocessors);
+set(model.operandBytes, problem.getOperandBytes());
+set(model.products, problem.products);
+set(model.promotes, problem.promotes);
+set(model.inputBytes, problem.epilogue.inputBytes);
+set(model.outputBytes, problem.epilogue.outputBytes);
+set(model.instructions, problem.epilogue.instructions);
+return model;
+}
+
+double heddle::estimateWarpCycles(const Chip &chip, const GemmProblem &problem, const Schedule &schedule, const Footprint &footprint) {
+const TileShape &tile = schedule.tile;
   int64_t tiles = countClusterTiles(problem, schedule);
   int64_t steps = problem.outerK * llvm::divideCeilSigned(problem.k, tile.k);
   auto epilogueBytes =
@@ -118,15 +124,9 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
                                              chip.throughput.multiprocessors));
   double blocks = std::clamp(share, 1.0, double(schedule.minBlocks));
   // Blocks that are not persistent start one by one, so their waves overlap.
-  bool persistent = getTraits(schedule.family).hasProducer;
-  double waves = persistent
-                     ? double(llvm::divideCeilSigned(
-                           tiles, estimateResidentClusters(chip, schedule)))
-                     : share / blocks;
-  double step =
-      persistent ? estimateStep(chip, problem, schedule, blocks)
-                 : estimateWarpStep(chip, problem, schedule, footprint, blocks);
-  double compute = waves * (double(steps) * step + kTileCycles +
+  double waves = share / blocks;
+double step = estimateWarpStep(chip, problem, schedule, footprint, blocks);
+double compute = waves * (double(steps) * step + kTileCycles +
                             double(tile.m * tile.n) * epilogueBytes /
                                 kEpilogueBytesPerCycle);
   double memory = double(problem.batch) *
@@ -135,6 +135,5 @@ double heddle::estimateCycles(const Chip &chip, const GemmProblem &problem,
                        double(problem.k * problem.getOperandBytes()) +
                    double(problem.m * problem.n) * epilogueBytes) /
                   chip.throughput.memoryBytesPerCycle;
-  return std::max(compute, memory) + kHiddenTrafficWeight * compute +
-         (schedule.cluster.size() > 1 ? kClusterLaunchCycles : 0);
+  return std::max(compute, memory) + kHiddenTrafficWeight * compute;
 }

@@ -24,8 +24,29 @@ SchedulePins SchedulePins::orElse(const SchedulePins &other) const {
 GemmProblem GemmProblem::transposed() const {
 GemmProblem other = *this;
 std::swap(other.m, other.n);
+std::swap(other.lhsPitch, other.rhsPitch);
 std::swap(other.lhsIsKContiguous, other.rhsIsKContiguous);
 return other;
+}
+
+int64_t heddle::getSwizzle(const GemmProblem &problem, const Schedule &schedule, bool kContiguous, bool isLhs) {
+// Threads can start anywhere in a panel, and wgmma cannot.
+int64_t part = isLhs ? schedule.tile.m : schedule.tile.n;
+if (schedule.family == Family::Wgmma) part = isLhs ? kWgmmaRows : part / schedule.consumers.n;
+return getWidestSwizzle((kContiguous ? schedule.tile.k : part) * problem.getOperandBytes());
+}
+
+bool heddle::clips(const GemmProblem &problem, const Schedule &schedule, bool isLhs) {
+if (schedule.family != Family::Wgmma || !(isLhs ? problem.lhsIsKContiguous : problem.rhsIsKContiguous)) return false;
+int64_t size = isLhs ? problem.m : problem.n;
+int64_t step = isLhs ? schedule.tile.m * schedule.cluster.m : schedule.tile.n * schedule.cluster.n;
+constexpr int64_t negligible = 50;
+return problem.dynamic || (step - size % step) % step > size / negligible;
+}
+
+RingDemand heddle::getRingDemand(const GemmProblem &problem, const Schedule &schedule) {
+const TileShape &tile = schedule.tile;
+return {schedule.stages, getTileBytes(tile.m, tile.k, problem.getOperandBytes()) + problem.products * getTileBytes(tile.k, tile.n, problem.getOperandBytes()), getTraits(schedule.family).hasProducer, schedule.teams};
 }
 
 int64_t heddle::countPieces(const Schedule &schedule) {
@@ -162,7 +183,7 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
   llvm::SmallVector<RegisterDemand, 2> demands;
   if (traits.hasProducer) {
-    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1) + (problem.dynamic ? 1 : 0)));
+    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1) + (problem.dynamic || clips(problem, schedule, true) || clips(problem, schedule, false))));
     demands.back().pinned = schedule.producerRegisters;
   }
   demands.push_back(getConsumerDemand(
@@ -189,14 +210,8 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   if (!registers)
     return registers.takeError();
 
-  RingDemand ring{
-      schedule.stages,
-      getTileBytes(tile.m, tile.k, problem.getOperandBytes()) +
-          problem.products *
-              getTileBytes(tile.k, tile.n, problem.getOperandBytes()),
-      traits.hasProducer, schedule.teams};
   llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
-      chip, ring, traits.hasProducer ? schedule.teams * warps : 0, schedule.minBlocks);
+      chip, getRingDemand(problem, schedule), traits.hasProducer ? schedule.teams * warps : 0, schedule.minBlocks);
   if (!sharedMemory)
     return sharedMemory.takeError();
   if (problem.needsSpillPragma)

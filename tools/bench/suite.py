@@ -6,6 +6,7 @@ import csv
 import json
 import math
 import random
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -96,6 +97,8 @@ def to_options(variant: str) -> list[str]:
 def build(folder: Path, names: Sequence[str] = (), schedules: Sequence[str] = ()) -> None:
     """Compiles the rows as the compiler chooses, and with each of `schedules` that is legal."""
     folder.mkdir(parents=True, exist_ok=True)
+    loops = ["-O2", "-shared", "-fPIC", str(SUITE.with_name("host_calls.c"))]
+    subprocess.run(["cc", *loops, "-o", str(folder / "host_calls.so")], check=True)
     dynamic = Layer(None, None, None)
     jobs = {DYNAMIC: Job(dynamic.to_mlir(), folder / f"{DYNAMIC}.so")}
     index: dict[str, dict[str, str]] = {}

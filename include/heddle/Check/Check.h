@@ -36,14 +36,8 @@ struct CheckOptions {
 llvm::Expected<CheckOptions> makeCheckOptions(llvm::StringRef chip,
                                               llvm::ArrayRef<int64_t> threads);
 
-/// Inputs past these limits are refused at once.
+/// Larger inputs are refused at once.
 constexpr size_t kMaxInputBytes = size_t(256) << 20;
-constexpr size_t kMaxNesting = 256;
-
-/// Refuses text whose brackets nest so deep that a recursive parser, such as
-/// MLIR's or LLVM's, would overflow its stack. `comment` starts a line comment.
-llvm::Error checkNesting(llvm::StringRef text, llvm::StringRef comment);
-
 /// It is an error if `text` is not PTX.
 llvm::Expected<std::vector<KernelReport>> checkPtx(llvm::StringRef text,
                                                    llvm::StringRef file,

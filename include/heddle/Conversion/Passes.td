@@ -77,6 +77,28 @@ def ParallelizePass : Pass<"heddle-parallelize", "::mlir::ModuleOp"> {
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
 
+def DispatchPass : Pass<"heddle-dispatch", "::mlir::ModuleOp"> {
+  let summary = "Give a heddle.gemm of dynamic sizes several schedules";
+  let description = [{
+    Copies the op for the schedules that, between them, are fast from thin to
+    large sizes. At each call the cost model picks one. An op whose tile is
+    pinned stays as it is.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"schedule", "schedule", "std::string", "\"\"",
+           "Schedule fields to pin for every GEMM">,
+    Option<"maxKernels", "max-kernels", "unsigned", "8",
+           "The most kernels for one GEMM">,
+    Option<"spillReady", "spill-ready", "bool", "false",
+           "Allow only kernels in which the spill pragma is legal">,
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::LLVM::LLVMDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
 def ConvertToNVVMPass : Pass<"heddle-convert-to-nvvm", "::mlir::ModuleOp"> {
   let summary = "Turn each heddle.launch and heddle.pack into an NVVM kernel and its launch";
   let description = [{

@@ -9,13 +9,9 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
+#include "heddle/Toolchain/Input.h"
 
 namespace heddle {
-
-/// Reads a file, or "-", as UTF-8 without a byte-order mark. A file of more
-/// than `maxBytes` is refused unread.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
 
 /// Refuses MLIR text that would overflow the stack of upstream's parser.
 llvm::Error checkMlirNesting(const llvm::MemoryBuffer &file);

@@ -23,6 +23,9 @@ struct LoweringOptions {
   bool allowTf32 = false;
   bool fp8FastAccumulate = false;
   bool requireGemm = false;
+unsigned maxKernels = 8;
+/// A file from heddle-tune, or empty.
+std::string tuning;
   /// False if only the kernels are wanted.
   bool keepsHostCode = true;
 };
@@ -31,7 +34,10 @@ struct LoweringOptions {
 void buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
                               const LoweringOptions &options);
 
-/// The same without its first step, from `heddle.gemm` on.
+/// Its steps from `heddle.gemm` to the GEMMs that become one kernel each.
+void buildArrangePipeline(mlir::OpPassManager &passes, const LoweringOptions &options);
+
+/// Its steps from there on.
 void buildGemmToNVVMPipeline(mlir::OpPassManager &passes,
                              const LoweringOptions &options);
 

@@ -11,6 +11,7 @@
 #include <array>
 #include <optional>
 #include "llvm/ADT/Hashing.h"
+#include "heddle/Runtime/Estimate.h"
 
 namespace heddle {
 
@@ -36,14 +37,10 @@ int64_t registers = 0;
 };
 
 /// What scheduling needs to know about a GEMM.
-struct GemmProblem {
-  int64_t m = 0;
-  int64_t n = 0;
-  int64_t k = 0;
-  int64_t batch = 1;
-  /// How many runs of `k` elements each sum has.
-  int64_t outerK = 1;
-  /// That of the factors.
+struct GemmProblem : GemmSizes {
+GemmProblem() : GemmSizes{1, 0, 0, 0, 1, 0, 0, 0} {}
+
+/// That of the factors.
   int64_t rank = 2;
   /// Whether some of these sizes are guesses.
   bool dynamic = false;
@@ -174,6 +171,15 @@ llvm::Error checkShape(const GemmProblem &problem, const Schedule &schedule);
 llvm::Expected<Footprint> getFootprint(const Chip &chip,
                                        const GemmProblem &problem,
                                        const Schedule &schedule);
+
+/// The widest swizzle that the tiles of a factor can have.
+int64_t getSwizzle(const GemmProblem &problem, const Schedule &schedule, bool kContiguous, bool isLhs);
+
+/// Whether the loads of a factor skip its lines past the edge, which is worth
+/// its registers if there may be many.
+bool clips(const GemmProblem &problem, const Schedule &schedule, bool isLhs);
+
+RingDemand getRingDemand(const GemmProblem &problem, const Schedule &schedule);
 
 /// Into how many runs of columns the clusters that split a tile divide the work
 /// of adding and storing it.

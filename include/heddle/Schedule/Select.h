@@ -11,6 +11,8 @@
 
 namespace heddle {
 
+constexpr size_t kRankedSchedules = 64;
+
 /// A legal schedule, and what the model expects of it.
 struct Candidate {
   Schedule schedule;
@@ -37,11 +39,14 @@ struct Selection {
   }
 };
 
-/// Ranks the legal schedules that agree with `pins`. If there is none, the
+/// Ranks the best `wanted` legal schedules that agree with `pins`. If there is none, the
 /// error names the limit that the nearest candidate breaks.
 llvm::Expected<Selection> selectSchedule(const Chip &chip,
                                          const GemmProblem &problem,
-                                         const SchedulePins &pins);
+                                         const SchedulePins &pins, size_t wanted = kRankedSchedules);
+
+/// Up to `most` wgmma schedules of which one is fast on each of `samples`.
+llvm::SmallVector<Schedule> selectPortfolio(const Chip &chip, llvm::ArrayRef<GemmProblem> samples, const SchedulePins &pins, size_t most);
 
 } // namespace heddle
 

@@ -3,6 +3,7 @@
 #include "Body.h"
 
 #include "heddle/Check/Check.h"
+#include "heddle/Toolchain/Input.h"
 
 using namespace heddle;
 using namespace heddle::ptx;

@@ -116,12 +116,30 @@ Boxes boxes(b, role, op.getSource(), adaptor.getIndices(), op.getTile().getType(
 Value barrier = kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
 Value mask = boxes.sharers > 1 ? getMulticastMask(b, kernel, boxes.axis) : Value();
 Value hint = getCacheHint(b, op.getEvictFirst());
-// Whoever loads the boxes, the whole tile arrives here.
-NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(boxes.tile.getDataBytes()));
-boxes.forEach(b, [&](Value number, ValueRange at) {
+TileType tile = boxes.tile;
+auto load = [&](Value number, ValueRange at, Value map) {
 Value target = kernel.getShared(b, b.mad(number, boxes.box.lines * boxes.box.swizzle, adaptor.getTile()));
 if (mask) target = LLVM::AddrSpaceCastOp::create(b, LLVM::LLVMPointerType::get(b.getContext(), static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)), target);
-NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(b, target, boxes.map, at, barrier, /*im2colOffsets=*/ValueRange(), mask, hint, NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!mask, /*group=*/nullptr, /*predicate=*/Value());
+NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(b, target, map, at, barrier, /*im2colOffsets=*/ValueRange(), mask, hint, NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!mask, /*group=*/nullptr, /*predicate=*/Value());
+};
+
+// Whoever loads the boxes, the whole tile arrives here.
+if (!op.getClipped()) {
+NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(tile.getDataBytes()));
+boxes.forEach(b, [&](Value number, ValueRange at) { load(number, at, boxes.map); });
+return {};
+}
+KernelArray array = role.getArray(op.getSource());
+Value size = array.getSize(b, array.getType().getRank() - (tile.getMajor() == Major::Row ? 2 : 1));
+auto countLines = [&](Value first) { return b.sub(size, b.min(first, size)); };
+Value lines = b.min(countLines(boxes.origin[1]), tile.getLines());
+NVVM::MBarrierExpectTxOp::create(b, barrier, b.mul(lines, tile.getDataBytes() / tile.getLines()));
+TensorMapBox remainder = boxes.box;
+remainder.isRemainder = true;
+boxes.forEach(b, [&](Value number, ValueRange at) {
+Value left = countLines(at[1]);
+Value map = b.select(b.less(left, remainder.lines), array.getTensorMap(remainder), boxes.map);
+b.when(b.less(0, left), [&] { load(number, at, map); });
 });
 return {};
 }

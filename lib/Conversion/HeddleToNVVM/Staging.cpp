@@ -134,9 +134,7 @@ if (!byRows) std::swap(within.row, within.column);
 Position at{b.add(origin.row, within.row), b.add(origin.column, within.column)};
 elements.emplace_back(at, LLVM::LoadOp::create(b, getStorageType(output.array.getType().getElementType()), getAddress(within.row, within.column)));
 }
-for (auto [at, element] : elements) {
-Value address = output.getElement(b, at);
-b.when(output.contains(b, at), [&] { LLVM::StoreOp::create(b, element, address); });
+for (const auto &element : elements) { Value address = output.getElement(b, element.first); b.when(output.contains(b, element.first), [&] { LLVM::StoreOp::create(b, element.second, address); });
 }
 }
 

@@ -37,23 +37,29 @@ public:
   void run();
 
 private:
-  /// For each pair of a strip, in register order, that of each input.
-using Inputs = SmallVector<SmallVector<Pair>>;
+  /// What a lane has loaded of one input within a strip: its own pairs, in
+/// register order, or 16-byte pieces that it has yet to trade.
+struct Loaded {
+SmallVector<Pair> pairs;
+SmallVector<Value> pieces;
+};
+using Inputs = SmallVector<Loaded>;
 
 /// Some columns of a slab. `origin` is where this warp's rows of them start in
 /// the outputs.
 struct Place {
 int64_t slab;
 int64_t first;
-int64_t columns;
-Position origin;
-};
+int64_t columns; Position origin;
+
+int64_t countPairs() const { return columns / kWgmmaColumnStep * 2; } };
 
 Window getWindow(Value array) { return {role.getArray(array), adaptor.getIndices().drop_back(2), op.getEvictFirst()}; }
 Position getPair(Position origin, int64_t index);
 Pair loadPair(Value input, Position at);
 Inputs loadInputs(const Place &place);
-SmallVector<Strip> computeStrip(const Place &place, const Inputs &inputs);
+SmallVector<Pair> tradePieces(ArrayRef<Value> pieces, Type element);
+SmallVector<Strip> computeStrip(const Place &place, Inputs inputs);
 void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
 SmallVector<Place> listPlaces(int64_t pressure);
 
@@ -114,24 +120,76 @@ Type stored = getStorageType(type.getElementType());
   return pair;
 }
 
+/// Four lanes load 32 columns of a 16-bit row in one go.
+constexpr int64_t kQuad = 4;
+constexpr int64_t kQuadColumns = kQuad * kWgmmaColumnStep;
+
+/// A load costs by the rows that it touches, so wide ones are cheaper.
+static bool loadsInPieces(Type input, int64_t columns) {
+auto type = dyn_cast<MemRefType>(input);
+return type && columns % kQuadColumns == 0 && getElementBytes(type) == 2 && isBulkStorable(type) && getNearestMajor(type) == Major::Row && type.getStridesAndOffset().first.end()[-2] != 0;
+}
+
 StoreLowering::Inputs StoreLowering::loadInputs(const Place &place) {
-Inputs inputs(place.columns / kWgmmaColumnStep * 2);
-for (auto [index, pairs] : llvm::enumerate(inputs))
-for (Value input : op.getInputs())
-pairs.push_back(loadPair(input, getPair(place.origin, int64_t(index))));
+Inputs inputs(op.getInputs().size());
+for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs)) {
+if (!op.isStaged() || !loadsInPieces(input.getType(), place.columns)) {
+for (int64_t index = 0; index < place.countPairs(); ++index)
+loaded.pairs.push_back(loadPair(input, getPair(place.origin, index)));
+continue;
+}
+Window window = getWindow(input);
+int64_t last = window.array.getType().getRank() - 1;
+for (int64_t first = 0; first < place.columns; first += kQuadColumns)
+for (int64_t half : {0, 1}) {
+Value row = window.clamp(b, last - 1, getPair(place.origin, half).row);
+Value column = b.mad(b.rem(role.lane, kQuad), kWgmmaColumnStep, b.add(place.origin.column, first));
+Value address = window.getElement(b, {row, window.clamp(b, last, column, kWgmmaColumnStep)});
+loaded.pieces.push_back(LLVM::LoadOp::create(b, VectorType::get(kQuad, b.getI32Type()), address, kCopyGranule));
+}
+}
 return inputs;
 }
 
-SmallVector<Strip> StoreLowering::computeStrip(const Place &place, const Inputs &inputs) {
+/// Lane i of a quad has all pairs of eight columns, and wants pair i of every
+/// eight: a transposition, done one bit of the index at a time.
+SmallVector<Pair> StoreLowering::tradePieces(ArrayRef<Value> pieces, Type element) {
+SmallVector<Pair> pairs(pieces.size() * kQuad);
+for (auto [index, piece] : llvm::enumerate(pieces)) {
+std::array<Value, kQuad> words;
+for (auto [i, word] : llvm::enumerate(words)) word = LLVM::ExtractElementOp::create(b, piece, b.i32(int64_t(i)));
+for (int bit : {1, 2}) {
+Value isLow = b.equal(b.mask(role.lane, bit), 0);
+for (int low : {0, 3 - bit}) {
+Value given = b.select(isLow, words[low + bit], words[low]);
+Value all = getAllLanes(b);
+Value distance = b.i32(bit);
+Value taken = NVVM::ShflOp::create(b, b.getI32Type(), all, given, distance, b.i32(role.kernel.chip.warpSize - 1), NVVM::ShflKind::bfly, /*return_value_and_is_valid=*/nullptr);
+words[low] = b.select(isLow, words[low], taken);
+words[low + bit] = b.select(isLow, taken, words[low + bit]);
+}
+}
+for (auto [eight, word] : llvm::enumerate(words)) {
+Value both = LLVM::BitcastOp::create(b, VectorType::get(2, element), word);
+for (int i : {0, 1})
+pairs[(index / 2 * kQuad + eight) * 2 + index % 2][i] = LLVM::ExtractElementOp::create(b, both, b.i32(i));
+}
+}
+return pairs;
+}
+
+SmallVector<Strip> StoreLowering::computeStrip(const Place &place, Inputs inputs) {
+for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs))
+if (loaded.pairs.empty()) loaded.pairs = tradePieces(loaded.pieces, getElementTypeOrSelf(input));
 SmallVector<Strip> strips(op.getOutputs().size());
-for (auto [index, pairs] : llvm::enumerate(inputs)) {
+for (int64_t index = 0; index < place.countPairs(); ++index) {
 SmallVector<Pair> arguments;
 for (Value fragments : adaptor.getAccumulators()) {
 Pair &sums = arguments.emplace_back();
 for (int i : {0, 1})
-sums[i] = LLVM::ExtractValueOp::create(b, fragments, ArrayRef{place.slab, getPairRegister(place.first, 0) + 2 * int64_t(index) + i});
+sums[i] = LLVM::ExtractValueOp::create(b, fragments, ArrayRef{place.slab, getPairRegister(place.first, 0) + 2 * index + i});
 }
-arguments.append(pairs);
+for (const Loaded &loaded : inputs) arguments.push_back(loaded.pairs[index]);
 for (auto [strip, pair] : llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments, op.isStaged())))
 strip.push_back(packVector(b, pair));
 }

@@ -83,11 +83,14 @@ static Value encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   array.sizes = toTensorMapOrder(array.sizes, box.major);
   array.strides = toTensorMapOrder(array.strides, box.major);
 
-  Type mapType = getTensorMapType(b.getContext());
+  Value lines = getI64(b, box.lines);
+if (box.isRemainder)
+lines = b.createOrFold<arith::MaxUIOp>(b.createOrFold<arith::RemUIOp>(array.sizes[1], lines), getI64(b, 1));
+Type mapType = getTensorMapType(b.getContext());
   Value map = allocateOnStack(b, mapType);
   runtime.call(b, "heddleEncodeTensorMap",
                {map, array.describe(b), getI64(b, box.swizzle),
-                getI64(b, box.lines), flags});
+                lines, flags});
   return LLVM::LoadOp::create(b, mapType, map);
 }
 

@@ -180,7 +180,7 @@ static Value lower(CopyOp op, CopyOpAdaptor adaptor, Ring &ring,
     ThreadLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile);
   else
     BulkLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile,
-                       ring.full, adaptor.getSlot(), op.getMulticastAttr(), op.getEvictFirst());
+                       ring.full, adaptor.getSlot(), op.getMulticastAttr(), op.getEvictFirst(), op.getClipped());
   return {};
 }
 

@@ -53,8 +53,9 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
   for (Type type : role.getCaptures().getTypes())
     if (auto array = dyn_cast<MemRefType>(type))
       rank = std::max(rank, array.getRank());
-  // Counts that only a call knows, and a split, each take as much as a dimension.
+  // Clipping or counts that only a call knows, and a split, each take as much as a dimension.
 bool dynamic = llvm::any_of(role.getCaptures().getTypes(), [](Type type) { return type.isInteger(); });
+role.walk([&](CopyOp copy) { dynamic |= copy.getClipped(); });
 bool splits = role->getParentOp()->walk([](ShareOp) { return WalkResult::interrupt(); }).wasInterrupted();
 RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
   if (role.isCollective()) {

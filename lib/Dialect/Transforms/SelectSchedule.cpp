@@ -18,9 +18,7 @@ llvm::Expected<Selection> heddle::selectSchedule(GemmOp gemm, const Chip &chip,
                                                  bool spillReady) {
   GemmProblem problem = gemm.getProblem();
   problem.needsSpillPragma = spillReady;
-  ScheduleAttr own = gemm.getScheduleAttr();
-  return selectSchedule(chip, problem,
-                        own ? own.getPins().orElse(defaults) : defaults);
+  return selectSchedule(chip, problem, gemm.getPins(defaults));
 }
 
 static void explainSelection(GemmOp gemm, const Selection &selection) {
@@ -73,7 +71,7 @@ struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
 
   void runOnOperation() override {
     const Chip *target = getChipOrReport(getOperation(), chip);
-    ScheduleAttr defaults = parseScheduleOption(getOperation(), schedule);
+    ScheduleAttr defaults = parseScheduleOption(getOperation()->getLoc(), schedule);
     if (!target || !defaults)
       return signalPassFailure();
     getOperation()->walk([&](GemmOp gemm) {

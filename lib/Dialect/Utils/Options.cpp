@@ -16,7 +16,7 @@ const Chip *heddle::getChipOrReport(Operation *op, StringRef name) {
   return nullptr;
 }
 
-ScheduleAttr heddle::parseScheduleOption(Operation *op, StringRef text) {
+ScheduleAttr heddle::parseScheduleOption(Location location, StringRef text) {
   std::string source = text.trim().starts_with("#")
                            ? text.str()
                            : ("#heddle.schedule<" + text + ">").str();
@@ -24,15 +24,15 @@ ScheduleAttr heddle::parseScheduleOption(Operation *op, StringRef text) {
   Attribute attribute;
   {
     // The parser's locations would point into a string that nobody sees.
-    ScopedDiagnosticHandler capture(op->getContext(), [&](Diagnostic &error) {
+    ScopedDiagnosticHandler capture(location.getContext(), [&](Diagnostic &error) {
       if (reason.empty())
         reason = error.str();
     });
-    attribute = parseAttribute(source, op->getContext());
+    attribute = parseAttribute(source, location.getContext());
   }
   auto schedule = dyn_cast_if_present<ScheduleAttr>(attribute);
   if (!schedule)
-    emitError(op->getLoc())
+    emitError(location)
         << "cannot read the schedule '" << text
         << "': " << (attribute ? "it is another attribute" : reason);
   return schedule;

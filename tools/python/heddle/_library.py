@@ -92,7 +92,9 @@ class EntryPoint:
             raise HeddleError(f"{self.name}: {message}", status.code)
 
     def __call__(self, *values: float | None) -> None:
-        self._check(self._function(*values))
+        status = self._function(*values)
+        if status.code:
+            self._check(status)
 
     def get_result_shapes(self, *arguments: float | None) -> list[tuple[int, ...]]:
         """The shapes of the results of a call with these arguments."""

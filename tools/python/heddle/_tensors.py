@@ -5,9 +5,12 @@ from __future__ import annotations
 import numbers
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ._library import EntryPoint, Parameter, open_library
+
+_MAX_PLANS = 1024
 
 _DTYPES = {
     "f16": "float16",
@@ -92,13 +95,28 @@ def _check_tensor(label: str, parameter: Parameter, value: Any, device: Any) -> 
     return [value.data_ptr(), *passed]
 
 
-def _allocate(result: Parameter, shape: tuple[int, ...]) -> Any:
+@dataclass
+class _Plan:
+    """What all calls with tensors of the same types, shapes, strides and device have in common."""
+
+    device: int = -1
+    #: The C arguments, with the sizes and strides filled in.
+    values: list[float] = field(default_factory=list)
+    #: For each tensor and scalar: its place among those, and among the operands.
+    tensors: list[tuple[int, int]] = field(default_factory=list)
+    scalars: list[tuple[int, int, str, Parameter]] = field(default_factory=list)
+    written: list[int] = field(default_factory=list)
+    #: The shape, strides and type of each result that the call allocates.
+    results: list[tuple[Any, Any, Any]] = field(default_factory=list)
+
+
+def _allocate(result: Parameter, shape: tuple[int, ...], device: Any) -> Any:
     import torch
 
     dtype = get_dtype(result.type)
     if result.strides is None:
-        return torch.empty(shape, dtype=dtype, device="cuda")
-    return torch.empty_strided(shape, result.strides, dtype=dtype, device="cuda")
+        return torch.empty(shape, dtype=dtype, device=device)
+    return torch.empty_strided(shape, result.strides, dtype=dtype, device=device)
 
 
 class Function:
@@ -110,6 +128,10 @@ class Function:
 
     def __init__(self, entry: EntryPoint) -> None:
         self._entry = entry
+        self._plans: dict[Any, _Plan] = {}
+        # The sizes of a result may follow from a scalar's value.
+        has_scalars = any(parameter.passed_as for parameter in entry.arguments)
+        self._keeps_plans = not has_scalars or all(None not in x.shape for x in entry.results)
 
     def _pair_up(self, arguments: Sequence[Any], out: Any) -> Iterator[tuple[str, Parameter, Any]]:
         entry = self._entry
@@ -124,35 +146,72 @@ class Function:
         for index, parameter in enumerate(entry.results if out is not None else ()):
             yield f"{entry.name}: out {index} ({parameter.name})", parameter, out[index]
 
+    def _make_plan(self, arguments: Sequence[Any], out: Any) -> _Plan:
+        import torch
+
+        plan, device = _Plan(), None
+
+        def add(index: int, label: str, parameter: Parameter, value: Any) -> None:
+            plan.tensors.append((len(plan.values), index))
+            plan.values += _check_tensor(label, parameter, value, device)
+
+        for index, (label, parameter, value) in enumerate(self._pair_up(arguments, out)):
+            if parameter.passed_as:
+                plan.scalars.append((len(plan.values), index, label, parameter))
+                plan.values.append(_check_scalar(label, parameter, value))
+                continue
+            add(index, label, parameter, value)
+            device = value.device
+            if parameter.written:
+                plan.written.append(index)
+        if device is None:
+            device = torch.device("cuda", torch.cuda.current_device())
+        else:
+            plan.device = device.index
+        if out is None:
+            shapes = self._entry.get_result_shapes(*plan.values)
+            for index, (result, shape) in enumerate(zip(self._entry.results, shapes, strict=True)):
+                tensor = _allocate(result, shape, device)
+                add(len(arguments) + index, result.name, result, tensor)
+                plan.results.append((shape, tensor.stride(), tensor.dtype))
+        return plan
+
     def __call__(self, *arguments: Any, out: Any = None) -> Any:
         import torch
 
-        if out is not None and not isinstance(out, tuple | list):
+        if out is not None and not isinstance(out, (tuple, list)):
             out = (out,)
-        device = None
-        values: list[float] = []
-        written = []
-        for label, parameter, value in self._pair_up(arguments, out):
-            if parameter.passed_as:
-                values.append(_check_scalar(label, parameter, value))
-                continue
-            values += _check_tensor(label, parameter, value, device)
-            device = value.device
-            if parameter.written:
-                written.append(value)
+        operands = [*arguments] if out is None else [*arguments, *out]
+        key: list[Any] = [len(arguments), out is None]
+        for x in operands:
+            is_dense = isinstance(x, torch.Tensor) and x.layout is torch.strided
+            key += (x.dtype, x.shape, x.stride(), x.device, x.is_neg()) if is_dense else (None,)
+        plan = self._plans.get(tuple(key))
+        if plan is None:
+            plan = self._make_plan(arguments, out)
+            if len(self._plans) >= _MAX_PLANS:
+                self._plans.clear()
+            if self._keeps_plans:
+                self._plans[tuple(key)] = plan
 
-        with torch.cuda.device(device):
-            if out is None:
-                out = []
-                shapes = self._entry.get_result_shapes(*values)
-                for result, shape in zip(self._entry.results, shapes, strict=True):
-                    out.append(_allocate(result, shape))
-                    values += _check_tensor(result.name, result, out[-1], None)
-            self._entry(*values, torch.cuda.current_stream().cuda_stream)
+        # The public forms of PyTorch's two queries take longer than the launch.
+        current = torch._C._cuda_getDevice()
+        if plan.device not in (current, -1):
+            with torch.cuda.device(plan.device):
+                return self(*arguments, out=out)
+        values = plan.values.copy()
+        for place, index, label, parameter in plan.scalars:
+            values[place] = _check_scalar(label, parameter, operands[index])
+        for shape, strides, dtype in plan.results:
+            operands.append(torch.empty_strided(shape, strides, dtype=dtype, device=current))
+        for place, index in plan.tensors:
+            values[place] = operands[index].data_ptr()
+        self._entry(*values, torch._C._cuda_getCurrentRawStream(current))
         # Lets autograd notice if a tensor that it has saved was overwritten.
-        for tensor in written:
-            torch.autograd.graph.increment_version(tensor)
-        return tuple(out) if len(out) > 1 else next(iter(out), None)
+        for index in plan.written:
+            torch.autograd.graph.increment_version(operands[index])
+        results = operands[len(arguments) :]
+        return tuple(results) if len(results) > 1 else results[0] if results else None
 
 
 class Library:

@@ -50,7 +50,7 @@ def _replay(graph: Any) -> float:
     return float(start.elapsed_time(end)) / 1e3
 
 
-def measure(contenders: Mapping[str, Contender], sets: int) -> dict[str, float]:
+def measure(contenders: Mapping[str, Contender], sets: int, report: Callable[[int, int], None] | None = None) -> dict[str, float]:
     """The median seconds of one call of each contender."""
     for contender in contenders.values():
         contender(0)
@@ -61,8 +61,10 @@ def measure(contenders: Mapping[str, Contender], sets: int) -> dict[str, float]:
         _replay(graph)
 
     times: dict[str, list[float]] = {name: [] for name in graphs}
-    for _ in range(REPLAYS):
+    for replay in range(REPLAYS):
         for name in random.sample(list(graphs), len(graphs)):
             time.sleep(REST_SECONDS)
             times[name].append(_replay(graphs[name]) / calls)
+        if report:
+            report(replay + 1, REPLAYS)
     return {name: statistics.median(seconds) for name, seconds in times.items()}

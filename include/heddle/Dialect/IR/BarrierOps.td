@@ -61,7 +61,7 @@ def Heddle_BulkLoadOp : Heddle_RoleBodyOp<"bulk_load",
     [Heddle_SingleThread, Heddle_UsesSymbol]> {
   let summary = "Announces a tile's bytes to a barrier and starts to load it";
   let description = [{
-    The window and `multicast` are those of `heddle.copy`.
+    The window and the options are those of `heddle.copy`.
   }];
   let arguments = (ins
     AnyMemRef:$source,
@@ -70,12 +70,13 @@ def Heddle_BulkLoadOp : Heddle_RoleBodyOp<"bulk_load",
     FlatSymbolRefAttr:$barriers,
     I32:$index,
     OptionalAttr<Heddle_ClusterAxis>:$multicast,
-    Heddle_EvictFirst:$evict_first
+    Heddle_EvictFirst:$evict_first,
+    Heddle_Since<2, BoolProp, "false">:$clipped
   );
   let assemblyFormat = [{
     $source `[` $indices `]` `into` $tile `signal` $barriers `[` $index `]`
     (`multicast` `(` $multicast^ `)`)?
-    (`evict_first` `(` $evict_first^ `)`)? attr-dict
+    (`evict_first` `(` $evict_first^ `)`)? (`clipped` `(` $clipped^ `)`)? attr-dict
     `:` type($source) `,` qualified(type($tile))
   }];
   let hasVerifier = 1;

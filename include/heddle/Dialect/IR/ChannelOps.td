@@ -67,6 +67,10 @@ def Heddle_CopyOp : Heddle_RoleBodyOp<"copy",
 
     With `multicast(axis)`, the blocks that differ only along that axis of the
     cluster all want the same window. Each loads a share and sends it to all.
+
+    The copy engine is slow to fill lines with zeros. A `clipped` copy may leave
+    anything in the lines past the end of `source`. Its first line must be a
+    multiple of the tile's lines.
   }];
   let arguments = (ins
     AnyMemRef:$source,
@@ -74,12 +78,13 @@ def Heddle_CopyOp : Heddle_RoleBodyOp<"copy",
     Heddle_SlotType:$slot,
     Heddle_Index:$tile,
     OptionalAttr<Heddle_ClusterAxis>:$multicast,
-    Heddle_EvictFirst:$evict_first
+    Heddle_EvictFirst:$evict_first,
+    Heddle_Since<2, BoolProp, "false">:$clipped
   );
   let assemblyFormat = [{
     $source `[` $indices `]` `into` $slot `[` $tile `]`
     (`multicast` `(` $multicast^ `)`)?
-    (`evict_first` `(` $evict_first^ `)`)? attr-dict
+    (`evict_first` `(` $evict_first^ `)`)? (`clipped` `(` $clipped^ `)`)? attr-dict
     `:` type($source) `,` qualified(type($slot))
   }];
 }

@@ -60,6 +60,10 @@ def Heddle_GemmOp : Heddle_Op<"gemm",
 
   let extraClassDeclaration = [{
     GemmProblem getProblem();
+    /// What its own schedule pins, and else `defaults`.
+    SchedulePins getPins(const SchedulePins &defaults) {
+      return getSchedule() ? getSchedule()->getPins().orElse(defaults) : defaults;
+    }
     bool has(Arithmetic flag) { return bitEnumContainsAll(getArithmetic(), flag); }
     /// The order in which the copy engine reads the lhs, or a rhs.
     Major getMajor(::mlir::Value factor, bool isLhs);

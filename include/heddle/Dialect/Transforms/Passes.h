@@ -14,6 +14,9 @@ llvm::Expected<Selection> selectSchedule(GemmOp gemm, const Chip &chip,
                                          const SchedulePins &defaults,
                                          bool spillReady);
 
+/// The name of the problem of `gemm` in a tuning file. Its form is stored data.
+std::string getTuningKey(GemmOp gemm);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "heddle/Dialect/Transforms/Passes.h.inc"

@@ -5,6 +5,19 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ApplyTuningPass : Pass<"heddle-apply-tuning"> {
+  let summary = "Pin the schedules that heddle-tune has found";
+  let description = [{
+    Gives each `heddle.gemm` of static sizes that pins nothing itself the
+    schedule that the file has for its problem, if it has one.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"file", "file", "std::string", "\"\"", "The tuning file">,
+  ];
+  let dependentDialects = ["HeddleDialect"];
+}
+
 def SelectSchedulePass : Pass<"heddle-select-schedule"> {
   let summary = "Give each heddle.gemm a complete schedule";
   let description = [{

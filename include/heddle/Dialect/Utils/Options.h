@@ -12,8 +12,8 @@ namespace heddle {
 const Chip *getChipOrReport(mlir::Operation *op, llvm::StringRef name);
 
 /// Parses a `#heddle.schedule<...>`, or only its fields, or returns null after
-/// an error at `op`.
-ScheduleAttr parseScheduleOption(mlir::Operation *op, llvm::StringRef text);
+/// an error at `location`.
+ScheduleAttr parseScheduleOption(mlir::Location location, llvm::StringRef text);
 
 } // namespace heddle
 

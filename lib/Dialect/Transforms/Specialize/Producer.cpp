@@ -12,7 +12,7 @@ auto copy = [&](Value factor, Value row, Value column, size_t index, int64_t axi
 Values indices(tile.batch);
 indices.append(depth.outer);
 indices.append({row, column});
-CopyOp::create(b, b.use(factor), indices, slot, index, launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis) : nullptr, index == 0 ? schedule.evictFirst.lhs : schedule.evictFirst.rhs);
+CopyOp::create(b, b.use(factor), indices, slot, index, launch.getClusterShape()[axis] > 1 ? b.getI64IntegerAttr(axis) : nullptr, index == 0 ? schedule.evictFirst.lhs : schedule.evictFirst.rhs, clips(problem, schedule, index == 0));
 };
 // Blocks side by side need the same rows, and stacked ones the same columns.
 copy(gemm.getLhs(), tile.row, depth.k, 0, 1);

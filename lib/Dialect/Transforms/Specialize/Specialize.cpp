@@ -34,12 +34,8 @@ using namespace mlir;
 TileType Specializer::getTileType(Value factor, bool isLhs) {
   const TileShape &tile = schedule.tile;
   int64_t outer = isLhs ? tile.m : tile.n;
-  // Threads can start anywhere in a panel, and wgmma cannot.
-  int64_t part = outer;
-  if (traits.hasProducer)
-    part = isLhs ? kWgmmaRows : tile.n / schedule.consumers.n;
   Major major = gemm.getMajor(factor, isLhs);
-  int64_t line = (major == Major::Row) == isLhs ? tile.k : part;
+  
 
   Type element = getElementTypeOrSelf(factor);
   if (element.isInteger() &&
@@ -47,7 +43,7 @@ TileType Specializer::getTileType(Value factor, bool isLhs) {
     element = host.getIntegerType(8, /*isSigned=*/false);
   return TileType::get(host.getContext(), isLhs ? outer : tile.k,
                        isLhs ? tile.k : outer, element, major,
-                       getWidestSwizzle(line * problem.getOperandBytes()));
+                       getSwizzle(problem, schedule, (major == Major::Row) == isLhs, isLhs));
 }
 
 void Specializer::buildChannel() {

@@ -54,6 +54,8 @@ class Layer:
         self.program.options += options
         self.aligned = self.chance(0.5)
         self.dynamic = self.rng.choice((0, 0, 0.5, 1))
+        # Most get one kernel, which compiles sooner.
+        self.program.options.append(f"--max-kernels={3 if seed % 8 == 0 else 1}")
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
