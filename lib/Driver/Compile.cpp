@@ -79,7 +79,7 @@ static LogicalResult bufferize(ModuleOp module, const LoweringOptions &options,
       function.setPublic();
   return runPipeline(module, [&](OpPassManager &passes) {
     buildBufferizePipeline(passes, options);
-buildArrangePipeline(passes, options);
+    buildArrangePipeline(passes, options);
   });
 }
 

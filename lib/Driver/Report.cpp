@@ -5,9 +5,9 @@
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -17,43 +17,50 @@ constexpr int kReportVersion = 1;
 
 /// `gemm` alone, as the function @gemm of its operands.
 static std::string isolate(GemmOp gemm) {
-OpBuilder b(gemm.getContext());
-OwningOpRef<func::FuncOp> function = func::FuncOp::create(b, gemm.getLoc(), "gemm", b.getFunctionType({}, {}));
-Block *body = b.createBlock(&function->getBody());
-IRMapping mapping;
-for (Value operand : gemm->getOperands()) {
-Type type = operand.getType();
-if (auto array = dyn_cast<MemRefType>(type))
-type = MemRefType(MemRefType::Builder(array).setLayout(StridedLayoutAttr::get(b.getContext(), 0, array.getStridesAndOffset().first)));
-if (!mapping.contains(operand)) mapping.map(operand, body->addArgument(type, gemm.getLoc()));
-}
-b.clone(*gemm, mapping);
-func::ReturnOp::create(b, gemm.getLoc());
-function->setType(b.getFunctionType(body->getArgumentTypes(), {}));
-std::string text;
-llvm::raw_string_ostream out(text);
-function->print(out);
-return text;
+  OpBuilder b(gemm.getContext());
+  OwningOpRef<func::FuncOp> function =
+      func::FuncOp::create(b, gemm.getLoc(), "gemm", b.getFunctionType({}, {}));
+  Block *body = b.createBlock(&function->getBody());
+  IRMapping mapping;
+  for (Value operand : gemm->getOperands()) {
+    Type type = operand.getType();
+    if (auto array = dyn_cast<MemRefType>(type))
+      type = MemRefType(
+          MemRefType::Builder(array).setLayout(StridedLayoutAttr::get(
+              b.getContext(), 0, array.getStridesAndOffset().first)));
+    if (!mapping.contains(operand))
+      mapping.map(operand, body->addArgument(type, gemm.getLoc()));
+  }
+  b.clone(*gemm, mapping);
+  func::ReturnOp::create(b, gemm.getLoc());
+  function->setType(b.getFunctionType(body->getArgumentTypes(), {}));
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  function->print(out);
+  return text;
 }
 
 std::vector<Choice> heddle::collectChoices(ModuleOp module, const Chip &chip,
                                            const LoweringOptions &options) {
   // The pipeline reports whatever is wrong here.
   ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) {});
-  ScheduleAttr defaults = parseScheduleOption(module.getLoc(), options.schedule);
+  ScheduleAttr defaults =
+      parseScheduleOption(module.getLoc(), options.schedule);
   std::vector<Choice> choices;
   module.walk([&](GemmOp gemm) {
     GemmProblem problem = gemm.getProblem();
     if (!defaults || problem.isEmpty())
       return;
-    auto selection = llvm::expectedToOptional(selectSchedule(gemm, chip, defaults.getPins(), options.smemSpill == SmemSpill::On));
-if (!selection) return;
-choices.push_back({gemm.getLoc(), std::move(*selection), "", ""});
-if (!problem.dynamic && !problem.dynamicStrides && !gemm.getSchedule()) {
-choices.back().key = getTuningKey(gemm);
-choices.back().source = isolate(gemm);
-}
-});
+    auto selection = llvm::expectedToOptional(selectSchedule(
+        gemm, chip, defaults.getPins(), options.smemSpill == SmemSpill::On));
+    if (!selection)
+      return;
+    choices.push_back({gemm.getLoc(), std::move(*selection), "", ""});
+    if (!problem.dynamic && !problem.dynamicStrides && !gemm.getSchedule()) {
+      choices.back().key = getTuningKey(gemm);
+      choices.back().source = isolate(gemm);
+    }
+  });
   return choices;
 }
 
@@ -61,8 +68,9 @@ static std::string spell(MLIRContext *context, const Schedule &schedule) {
   return llvm::formatv("{0}", ScheduleAttr::get(context, schedule));
 }
 
-static void addSelection(json::Object &kernel, MLIRContext *context, const Choice &made) {
-const Selection &selection = made.selection;
+static void addSelection(json::Object &kernel, MLIRContext *context,
+                         const Choice &made) {
+  const Selection &selection = made.selection;
   const Candidate &choice = selection.ranked.front();
   kernel["schedule"] = spell(context, choice.schedule);
   kernel["estimated"] = json::Object{
@@ -86,10 +94,14 @@ const Selection &selection = made.selection;
                      {"reason", example.reason},
                      {"count", example.count}});
   kernel["dropped"] = std::move(dropped);
-if (made.key.empty()) return;
-json::Array candidates;
-for (const Candidate &candidate : selection.ranked) candidates.push_back(spell(context, candidate.schedule));
-kernel["tuning"] = json::Object{{"key", made.key}, {"source", made.source}, {"candidates", std::move(candidates)}};
+  if (made.key.empty())
+    return;
+  json::Array candidates;
+  for (const Candidate &candidate : selection.ranked)
+    candidates.push_back(spell(context, candidate.schedule));
+  kernel["tuning"] = json::Object{{"key", made.key},
+                                  {"source", made.source},
+                                  {"candidates", std::move(candidates)}};
 }
 
 std::string heddle::writeReport(gpu::GPUModuleOp kernels, const Chip &chip,
@@ -101,8 +113,7 @@ std::string heddle::writeReport(gpu::GPUModuleOp kernels, const Chip &chip,
     json::Object kernel{{"name", json::fixUTF8(function.getName())}};
     // Kernels are in the order of their GEMMs, and keep their locations.
     if (!choices.empty() && choices.front().location == function.getLoc())
-      addSelection(kernel, function.getContext(),
-                   choices.consume_front());
+      addSelection(kernel, function.getContext(), choices.consume_front());
     if (auto found = code.kernels.find(function.getName());
         found != code.kernels.end()) {
       const KernelFigures &figures = found->second;

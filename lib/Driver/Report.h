@@ -13,9 +13,10 @@ namespace heddle {
 struct Choice {
   mlir::Location location;
   Selection selection;
-/// For heddle-tune, if it can time the GEMM: its key, and a function of it alone.
-std::string key;
-std::string source;
+  /// For heddle-tune, if it can time the GEMM: its key, and a function of it
+  /// alone.
+  std::string key;
+  std::string source;
 };
 
 /// Repeats the selection for every `heddle.gemm` that will become a kernel.

@@ -41,11 +41,18 @@ static void addMatch(OpPassManager &passes, const LoweringOptions &options) {
 
 void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
                                       const LoweringOptions &options) {
-  addMatch(passes, options); buildArrangePipeline(passes, options); buildGemmToNVVMPipeline(passes, options); }
+  addMatch(passes, options);
+  buildArrangePipeline(passes, options);
+  buildGemmToNVVMPipeline(passes, options);
+}
 
-void heddle::buildArrangePipeline(OpPassManager &passes, const LoweringOptions &options) {
-if (!options.tuning.empty()) passes.addPass(createApplyTuningPass({options.chip, options.tuning}));
-passes.addPass(createDispatchPass({options.chip, options.schedule, options.maxKernels, options.smemSpill == SmemSpill::On}));
+void heddle::buildArrangePipeline(OpPassManager &passes,
+                                  const LoweringOptions &options) {
+  if (!options.tuning.empty())
+    passes.addPass(createApplyTuningPass({options.chip, options.tuning}));
+  passes.addPass(
+      createDispatchPass({options.chip, options.schedule, options.maxKernels,
+                          options.smemSpill == SmemSpill::On}));
 }
 
 void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
@@ -129,9 +136,13 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> requireGemm{
       *this, "require-gemm",
       llvm::cl::desc("Make it an error if a contraction is not taken")};
-  Option<unsigned> maxKernels{*this, "max-kernels", llvm::cl::desc("The most kernels for a GEMM of dynamic sizes"), llvm::cl::init(LoweringOptions().maxKernels)};
-Option<std::string> tuning{*this, "tuning", llvm::cl::desc("A file from heddle-tune")};
-Option<unsigned> waitLimitMs{
+  Option<unsigned> maxKernels{
+      *this, "max-kernels",
+      llvm::cl::desc("The most kernels for a GEMM of dynamic sizes"),
+      llvm::cl::init(LoweringOptions().maxKernels)};
+  Option<std::string> tuning{*this, "tuning",
+                             llvm::cl::desc("A file from heddle-tune")};
+  Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
       llvm::cl::desc("Trap when a barrier wait lasts this long (0: never)")};
 };
@@ -156,8 +167,8 @@ buildFromText(OpPassManager &passes, StringRef text,
   options.allowTf32 = parsed.allowTf32;
   options.fp8FastAccumulate = parsed.fp8FastAccumulate;
   options.requireGemm = parsed.requireGemm;
-options.maxKernels = parsed.maxKernels;
-options.tuning = parsed.tuning;
+  options.maxKernels = parsed.maxKernels;
+  options.tuning = parsed.tuning;
   buildLowerToNVVMPipeline(passes, options);
   return success();
 }

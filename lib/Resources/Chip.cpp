@@ -41,8 +41,8 @@ static std::vector<Chip> makeChips() {
   sm75.reservedSharedBytes = 0;
   sm75.sharedGranule = 256;
   sm75.hasAsyncCopy = sm75.hasMmaSync = false;
-  Chip sm90 = makeChip("sm_90", 90, 87, 2048, 32, 228,
-                       {132, 1300, 128, 48, 1700});
+  Chip sm90 =
+      makeChip("sm_90", 90, 87, 2048, 32, 228, {132, 1300, 128, 48, 1700});
   Chip sm90a = makeArchSpecific(sm90, "sm_90a");
   sm90a.hasWarpgroupMma = true;
   Chip sm100 =

@@ -55,7 +55,7 @@ RegisterDemand heddle::getMmaDemand(int64_t warpgroups, int64_t accumulators,
                                     int64_t widestMma, int64_t epilogue) {
   // Loop state, addresses and one piece of the epilogue.
   constexpr int64_t overhead = 32;
-  
+
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
   demand.minimum = getEntryRegistersForMma(accumulators);
@@ -70,7 +70,7 @@ RegisterDemand heddle::getWarpMmaDemand(int64_t warpgroups,
   // Addresses in both memories, and loop state. The epilogue has the operands'
   // registers to itself.
   constexpr int64_t overhead = 28;
-  
+
   RegisterDemand demand;
   demand.warpgroups = warpgroups;
   demand.needed =

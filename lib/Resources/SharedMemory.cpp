@@ -30,7 +30,7 @@ heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
   for (const RingDemand &ring : rings) {
     plan.barrierOffsets.push_back(end);
     end += ring.hasBarriers ? 2 * ring.stages * kBarrierBytes : 0;
-end += ring.teams > 1 ? ring.teams * kBarrierBytes : 0;
+    end += ring.teams > 1 ? ring.teams * kBarrierBytes : 0;
   }
   int64_t barrierBytes = end = alignToTile(end);
   for (const RingDemand &ring : rings) {

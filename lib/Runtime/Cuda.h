@@ -62,13 +62,15 @@ struct LaunchConfig {
   X(cuThreadExchangeStreamCaptureMode, int *)                                  \
   X(cuPointerGetAttribute, void *, int, int64_t)                               \
   X(cuMemAllocAsync, void **, size_t, Handle)                                  \
-  X(cuDeviceGetMemPool, Handle *, int) \
-X(cuMemPoolGetAttribute, Handle, int, uint64_t *) \
-X(cuMemPoolSetAttribute, Handle, int, uint64_t *) \
-X(cuStreamGetCaptureInfo_v2, Handle, int *, uint64_t *, Handle *, void *, void *) \
-X(cuUserObjectCreate, Handle *, void *, void (*)(void *), unsigned, unsigned) \
-X(cuGraphRetainUserObject, Handle, Handle, unsigned, unsigned) \
-X(cuMemFreeAsync, void *, Handle)                                            \
+  X(cuDeviceGetMemPool, Handle *, int)                                         \
+  X(cuMemPoolGetAttribute, Handle, int, uint64_t *)                            \
+  X(cuMemPoolSetAttribute, Handle, int, uint64_t *)                            \
+  X(cuStreamGetCaptureInfo_v2, Handle, int *, uint64_t *, Handle *, void *,    \
+    void *)                                                                    \
+  X(cuUserObjectCreate, Handle *, void *, void (*)(void *), unsigned,          \
+    unsigned)                                                                  \
+  X(cuGraphRetainUserObject, Handle, Handle, unsigned, unsigned)               \
+  X(cuMemFreeAsync, void *, Handle)                                            \
   X(cuMemcpyDtoDAsync_v2, void *, const void *, size_t, Handle)                \
   X(cuMemAlloc_v2, void **, size_t)                                            \
   X(cuMemFree_v2, void *)                                                      \

@@ -174,19 +174,24 @@ void mgpuLaunchClusterKernel(void *handle, intptr_t clusterX, intptr_t clusterY,
     return size < 0 || size > UINT32_MAX ? UINT32_MAX
                                          : static_cast<unsigned>(size);
   };
-  cuda::LaunchAttribute attributes[3] = {{cuda::kLaunchClusterShape, {narrow(clusterX), narrow(clusterY), narrow(clusterZ)}}};
-cuda::LaunchConfig config{{narrow(gridX), narrow(gridY), narrow(gridZ)},
+  cuda::LaunchAttribute attributes[3] = {
+      {cuda::kLaunchClusterShape,
+       {narrow(clusterX), narrow(clusterY), narrow(clusterZ)}}};
+  cuda::LaunchConfig config{{narrow(gridX), narrow(gridY), narrow(gridZ)},
                             {narrow(blockX), narrow(blockY), narrow(blockZ)},
                             static_cast<unsigned>(sharedBytes),
                             stream,
-                            attributes, clusterX * clusterY * clusterZ > 1};
+                            attributes,
+                            clusterX * clusterY * clusterZ > 1};
   if (flags & kLaunchPersistent) {
     intptr_t resident = getResidentClusters(call, kernel, config) * clusterX;
     config.grid[0] = narrow(resident < gridX ? resident : gridX);
   }
-  if (flags & kLaunchEarly) attributes[config.attributeCount++] = {cuda::kLaunchProgrammatic, {1}};
-if (flags & kLaunchTogether) attributes[config.attributeCount++] = {cuda::kLaunchCooperative, {1}};
-if (call.code == kSuccess)
+  if (flags & kLaunchEarly)
+    attributes[config.attributeCount++] = {cuda::kLaunchProgrammatic, {1}};
+  if (flags & kLaunchTogether)
+    attributes[config.attributeCount++] = {cuda::kLaunchCooperative, {1}};
+  if (call.code == kSuccess)
     call.check(call.driver->cuLaunchKernelEx(&config, kernel.function,
                                              parameters, extra),
                "launch the kernel");

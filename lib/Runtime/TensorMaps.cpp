@@ -4,7 +4,6 @@
 #include "heddle/Runtime/Array.h"
 #include <cstring>
 
-
 using namespace heddle;
 
 constexpr int64_t kPieceBytes = 16;

@@ -1,6 +1,7 @@
 //===- CostModel.cpp - How long a schedule takes --------------------------===//
 //
-// Runtime/Estimate.h has the model of wgmma kernels. In that of the others, a step along K is as slow as its slowest resource, the epilogue follows the
+// Runtime/Estimate.h has the model of wgmma kernels. In that of the others, a
+// step along K is as slow as its slowest resource, the epilogue follows the
 // last step, and the card finishes with its last wave of tiles.
 //
 //===----------------------------------------------------------------------===//
@@ -75,45 +76,57 @@ static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
              : std::max(step, kRefillCycles / double(schedule.stages - 1));
 }
 
-int64_t heddle::countStagingBuffers(const Chip &chip, const GemmProblem &problem, const Schedule &schedule) {
-int64_t left = chip.sharedBytesPerBlock(schedule.minBlocks) - kTileAlignment - schedule.stages * getRingDemand(problem, schedule).slotBytes;
-int64_t warps = schedule.teams * schedule.consumers.size() * chip.warpsPerWarpgroup;
-return std::clamp<int64_t>(left / (warps * kStagingBufferBytes), 0, kMaxStagingBuffers);
+int64_t heddle::countStagingBuffers(const Chip &chip,
+                                    const GemmProblem &problem,
+                                    const Schedule &schedule) {
+  int64_t left = chip.sharedBytesPerBlock(schedule.minBlocks) - kTileAlignment -
+                 schedule.stages * getRingDemand(problem, schedule).slotBytes;
+  int64_t warps =
+      schedule.teams * schedule.consumers.size() * chip.warpsPerWarpgroup;
+  return std::clamp<int64_t>(left / (warps * kStagingBufferBytes), 0,
+                             kMaxStagingBuffers);
 }
 
-KernelModel heddle::getModel(const Chip &chip, const GemmProblem &given, const Schedule &schedule) {
-GemmProblem problem = orient(given, schedule);
-KernelModel model{};
-auto set = [](int32_t &field, int64_t value) { field = int32_t(value); };
-set(model.tileM, schedule.tile.m);
-set(model.tileN, schedule.tile.n);
-set(model.tileK, schedule.tile.k);
-set(model.clusterM, schedule.cluster.m);
-set(model.clusterN, schedule.cluster.n);
-set(model.consumersM, schedule.consumers.m);
-set(model.consumersN, schedule.consumers.n);
-set(model.stages, schedule.stages);
-set(model.teams, schedule.teams);
-set(model.split, schedule.split);
-set(model.swap, schedule.swap);
-set(model.lhsSwizzle, getSwizzle(problem, schedule, problem.lhsIsKContiguous, true));
-set(model.rhsSwizzle, getSwizzle(problem, schedule, problem.rhsIsKContiguous, false));
-set(model.fillsLhs, !problem.lhsIsKContiguous);
-set(model.fillsRhs, !problem.rhsIsKContiguous);
-set(model.stagingBuffers, std::max<int64_t>(countStagingBuffers(chip, problem, schedule), 1));
-set(model.residentClusters, std::max<int64_t>(estimateResidentClusters(chip, schedule), 1));
-set(model.multiprocessors, chip.throughput.multiprocessors);
-set(model.operandBytes, problem.getOperandBytes());
-set(model.products, problem.products);
-set(model.promotes, problem.promotes);
-set(model.inputBytes, problem.epilogue.inputBytes);
-set(model.outputBytes, problem.epilogue.outputBytes);
-set(model.instructions, problem.epilogue.instructions);
-return model;
+KernelModel heddle::getModel(const Chip &chip, const GemmProblem &given,
+                             const Schedule &schedule) {
+  GemmProblem problem = orient(given, schedule);
+  KernelModel model{};
+  auto set = [](int32_t &field, int64_t value) { field = int32_t(value); };
+  set(model.tileM, schedule.tile.m);
+  set(model.tileN, schedule.tile.n);
+  set(model.tileK, schedule.tile.k);
+  set(model.clusterM, schedule.cluster.m);
+  set(model.clusterN, schedule.cluster.n);
+  set(model.consumersM, schedule.consumers.m);
+  set(model.consumersN, schedule.consumers.n);
+  set(model.stages, schedule.stages);
+  set(model.teams, schedule.teams);
+  set(model.split, schedule.split);
+  set(model.swap, schedule.swap);
+  set(model.lhsSwizzle,
+      getSwizzle(problem, schedule, problem.lhsIsKContiguous, true));
+  set(model.rhsSwizzle,
+      getSwizzle(problem, schedule, problem.rhsIsKContiguous, false));
+  set(model.fillsLhs, !problem.lhsIsKContiguous);
+  set(model.fillsRhs, !problem.rhsIsKContiguous);
+  set(model.stagingBuffers,
+      std::max<int64_t>(countStagingBuffers(chip, problem, schedule), 1));
+  set(model.residentClusters,
+      std::max<int64_t>(estimateResidentClusters(chip, schedule), 1));
+  set(model.multiprocessors, chip.throughput.multiprocessors);
+  set(model.operandBytes, problem.getOperandBytes());
+  set(model.products, problem.products);
+  set(model.promotes, problem.promotes);
+  set(model.inputBytes, problem.epilogue.inputBytes);
+  set(model.outputBytes, problem.epilogue.outputBytes);
+  set(model.instructions, problem.epilogue.instructions);
+  return model;
 }
 
-double heddle::estimateWarpCycles(const Chip &chip, const GemmProblem &problem, const Schedule &schedule, const Footprint &footprint) {
-const TileShape &tile = schedule.tile;
+double heddle::estimateWarpCycles(const Chip &chip, const GemmProblem &problem,
+                                  const Schedule &schedule,
+                                  const Footprint &footprint) {
+  const TileShape &tile = schedule.tile;
   int64_t tiles = countClusterTiles(problem, schedule);
   int64_t steps = problem.outerK * llvm::divideCeilSigned(problem.k, tile.k);
   auto epilogueBytes =
@@ -125,8 +138,8 @@ const TileShape &tile = schedule.tile;
   double blocks = std::clamp(share, 1.0, double(schedule.minBlocks));
   // Blocks that are not persistent start one by one, so their waves overlap.
   double waves = share / blocks;
-double step = estimateWarpStep(chip, problem, schedule, footprint, blocks);
-double compute = waves * (double(steps) * step + kTileCycles +
+  double step = estimateWarpStep(chip, problem, schedule, footprint, blocks);
+  double compute = waves * (double(steps) * step + kTileCycles +
                             double(tile.m * tile.n) * epilogueBytes /
                                 kEpilogueBytesPerCycle);
   double memory = double(problem.batch) *

@@ -11,7 +11,9 @@ namespace heddle {
 
 /// Schedules that agree with `pins`, of which not all are legal. The usual
 /// consumers come first.
-std::vector<Schedule> listSchedules(const Chip &chip, const GemmProblem &problem, const SchedulePins &pins);
+std::vector<Schedule> listSchedules(const Chip &chip,
+                                    const GemmProblem &problem,
+                                    const SchedulePins &pins);
 
 } // namespace heddle
 

@@ -16,44 +16,59 @@ SchedulePins SchedulePins::orElse(const SchedulePins &other) const {
   };
   fill(&SchedulePins::family, &SchedulePins::tile, &SchedulePins::stages,
        &SchedulePins::consumers, &SchedulePins::cluster,
-       &SchedulePins::minBlocks, &SchedulePins::group, &SchedulePins::teams, &SchedulePins::split, &SchedulePins::swap, &SchedulePins::earlyStart, &SchedulePins::evictFirst,
-       &SchedulePins::producerRegisters, &SchedulePins::consumerRegisters);
+       &SchedulePins::minBlocks, &SchedulePins::group, &SchedulePins::teams,
+       &SchedulePins::split, &SchedulePins::swap, &SchedulePins::earlyStart,
+       &SchedulePins::evictFirst, &SchedulePins::producerRegisters,
+       &SchedulePins::consumerRegisters);
   return pins;
 }
 
 GemmProblem GemmProblem::transposed() const {
-GemmProblem other = *this;
-std::swap(other.m, other.n);
-std::swap(other.lhsPitch, other.rhsPitch);
-std::swap(other.lhsIsKContiguous, other.rhsIsKContiguous);
-return other;
+  GemmProblem other = *this;
+  std::swap(other.m, other.n);
+  std::swap(other.lhsPitch, other.rhsPitch);
+  std::swap(other.lhsIsKContiguous, other.rhsIsKContiguous);
+  return other;
 }
 
-int64_t heddle::getSwizzle(const GemmProblem &problem, const Schedule &schedule, bool kContiguous, bool isLhs) {
-// Threads can start anywhere in a panel, and wgmma cannot.
-int64_t part = isLhs ? schedule.tile.m : schedule.tile.n;
-if (schedule.family == Family::Wgmma) part = isLhs ? kWgmmaRows : part / schedule.consumers.n;
-return getWidestSwizzle((kContiguous ? schedule.tile.k : part) * problem.getOperandBytes());
+int64_t heddle::getSwizzle(const GemmProblem &problem, const Schedule &schedule,
+                           bool kContiguous, bool isLhs) {
+  // Threads can start anywhere in a panel, and wgmma cannot.
+  int64_t part = isLhs ? schedule.tile.m : schedule.tile.n;
+  if (schedule.family == Family::Wgmma)
+    part = isLhs ? kWgmmaRows : part / schedule.consumers.n;
+  return getWidestSwizzle((kContiguous ? schedule.tile.k : part) *
+                          problem.getOperandBytes());
 }
 
-bool heddle::clips(const GemmProblem &problem, const Schedule &schedule, bool isLhs) {
-if (schedule.family != Family::Wgmma || !(isLhs ? problem.lhsIsKContiguous : problem.rhsIsKContiguous)) return false;
-int64_t size = isLhs ? problem.m : problem.n;
-int64_t step = isLhs ? schedule.tile.m * schedule.cluster.m : schedule.tile.n * schedule.cluster.n;
-constexpr int64_t negligible = 50;
-return problem.dynamic || (step - size % step) % step > size / negligible;
+bool heddle::clips(const GemmProblem &problem, const Schedule &schedule,
+                   bool isLhs) {
+  if (schedule.family != Family::Wgmma ||
+      !(isLhs ? problem.lhsIsKContiguous : problem.rhsIsKContiguous))
+    return false;
+  int64_t size = isLhs ? problem.m : problem.n;
+  int64_t step = isLhs ? schedule.tile.m * schedule.cluster.m
+                       : schedule.tile.n * schedule.cluster.n;
+  constexpr int64_t negligible = 50;
+  return problem.dynamic || (step - size % step) % step > size / negligible;
 }
 
-RingDemand heddle::getRingDemand(const GemmProblem &problem, const Schedule &schedule) {
-const TileShape &tile = schedule.tile;
-return {schedule.stages, getTileBytes(tile.m, tile.k, problem.getOperandBytes()) + problem.products * getTileBytes(tile.k, tile.n, problem.getOperandBytes()), getTraits(schedule.family).hasProducer, schedule.teams};
+RingDemand heddle::getRingDemand(const GemmProblem &problem,
+                                 const Schedule &schedule) {
+  const TileShape &tile = schedule.tile;
+  return {schedule.stages,
+          getTileBytes(tile.m, tile.k, problem.getOperandBytes()) +
+              problem.products *
+                  getTileBytes(tile.k, tile.n, problem.getOperandBytes()),
+          getTraits(schedule.family).hasProducer, schedule.teams};
 }
 
 int64_t heddle::countPieces(const Schedule &schedule) {
-int64_t most = schedule.tile.n / kWgmmaColumnStep;
-int64_t pieces = std::min(schedule.split, most);
-while (most % pieces != 0) ++pieces;
-return pieces;
+  int64_t most = schedule.tile.n / kWgmmaColumnStep;
+  int64_t pieces = std::min(schedule.split, most);
+  while (most % pieces != 0)
+    ++pieces;
+  return pieces;
 }
 
 Grid heddle::getClusterTiles(const GemmProblem &problem,
@@ -81,8 +96,7 @@ RegisterDemand heddle::getConsumerDemand(const Chip &chip, Family family,
                                          int64_t epilogue) {
   if (family == Family::Wgmma)
     return getMmaDemand(warpgroups, accumulators,
-                        kWgmmaRows * part.n / chip.warpgroupSize(),
-                        epilogue);
+                        kWgmmaRows * part.n / chip.warpgroupSize(), epilogue);
   // mma.sync holds 16 of K for the whole part, and a register for the address
   // of each load. Multiply-adds hold four of K for their rows, and the next
   // columns.
@@ -107,8 +121,11 @@ static llvm::Error checkWarpShape(const GemmProblem &problem,
                      sums);
   if (schedule.cluster.size() > 1)
     return makeError("{0} has no multicast, and so no clusters", traits.name);
-  if (schedule.teams > 1 || schedule.split > 1 || schedule.earlyStart || !(schedule.evictFirst == Streams())) return makeError("{0} has no teams, split, early start or cache hints", traits.name);
-if (schedule.producerRegisters || schedule.consumerRegisters)
+  if (schedule.teams > 1 || schedule.split > 1 || schedule.earlyStart ||
+      !(schedule.evictFirst == Streams()))
+    return makeError("{0} has no teams, split, early start or cache hints",
+                     traits.name);
+  if (schedule.producerRegisters || schedule.consumerRegisters)
     return makeError(
         "{0} has one register count for all threads; bound it with min_blocks",
         traits.name);
@@ -145,13 +162,14 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
       return error;
 
   if (schedule.swap && problem.products > 1)
-return makeError("products that share their lhs cannot be swapped");
-if (schedule.split > kMaxSplit)
-return makeError("a split can have {0} parts, found {1}", kMaxSplit, schedule.split);
-if (schedule.split > 1 && (schedule.teams > 1 || consumers.n > 1))
-return makeError("a split needs one team, with one consumer along N");
+    return makeError("products that share their lhs cannot be swapped");
+  if (schedule.split > kMaxSplit)
+    return makeError("a split can have {0} parts, found {1}", kMaxSplit,
+                     schedule.split);
+  if (schedule.split > 1 && (schedule.teams > 1 || consumers.n > 1))
+    return makeError("a split needs one team, with one consumer along N");
 
-// Tile numbers and coordinates are 32 bits wide, and overshoot at the edges.
+  // Tile numbers and coordinates are 32 bits wide, and overshoot at the edges.
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
   Grid tiles = getClusterTiles(problem, schedule);
   if (tiles.size() > limit / 2 / schedule.cluster.size() /
@@ -183,7 +201,10 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
   llvm::SmallVector<RegisterDemand, 2> demands;
   if (traits.hasProducer) {
-    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1) + (problem.dynamic || clips(problem, schedule, true) || clips(problem, schedule, false))));
+    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1) +
+                                           (problem.dynamic ||
+                                            clips(problem, schedule, true) ||
+                                            clips(problem, schedule, false))));
     demands.back().pinned = schedule.producerRegisters;
   }
   demands.push_back(getConsumerDemand(
@@ -211,14 +232,16 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
     return registers.takeError();
 
   llvm::Expected<SharedMemoryPlan> sharedMemory = planSharedMemory(
-      chip, getRingDemand(problem, schedule), traits.hasProducer ? schedule.teams * warps : 0, schedule.minBlocks);
+      chip, getRingDemand(problem, schedule),
+      traits.hasProducer ? schedule.teams * warps : 0, schedule.minBlocks);
   if (!sharedMemory)
     return sharedMemory.takeError();
   if (problem.needsSpillPragma)
     if (llvm::Error error =
             checkStaticSharedMemory(chip, sharedMemory->totalBytes))
       return error;
-  int64_t threads = schedule.teams * warps * chip.warpSize + (traits.hasProducer ? chip.warpgroupSize() : 0);
+  int64_t threads = schedule.teams * warps * chip.warpSize +
+                    (traits.hasProducer ? chip.warpgroupSize() : 0);
   return Footprint{std::move(*registers), std::move(*sharedMemory), threads,
                    demands.back().needed};
 }

@@ -1,7 +1,7 @@
 //===- Select.cpp - Choosing a schedule -----------------------------------===//
 //
-// Ranks the schedules of the menu by their estimated time, and drops the illegal
-// and what would spill.
+// Ranks the schedules of the menu by their estimated time, and drops the
+// illegal and what would spill.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,9 +12,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include "Menu.h"
 #include <cmath>
 #include <numeric>
-#include "Menu.h"
 
 using namespace heddle;
 using llvm::SmallVector;
@@ -49,77 +49,106 @@ static void drop(Selection &selection, const Schedule &schedule,
 
 /// The schedules with their estimates, fastest first. That of wgmma needs no
 /// footprint, which spares working most of those out.
-static std::vector<Candidate> rank(const Chip &chip, const GemmProblem &problem, llvm::ArrayRef<Schedule> schedules) {
-std::vector<std::pair<double, size_t>> order;
-for (auto [index, schedule] : llvm::enumerate(schedules)) {
-double cycles = 0;
-if (schedule.family == Family::Wgmma)
-cycles = estimateCycles(getModel(chip, problem, schedule), problem);
-else if (auto footprint = llvm::expectedToOptional(getFootprint(chip, orient(problem, schedule), schedule)))
-cycles = estimateWarpCycles(chip, orient(problem, schedule), schedule, *footprint);
-order.emplace_back(cycles, index);
-}
-llvm::sort(order);
-std::vector<Candidate> ranked;
-for (auto [cycles, index] : order) ranked.push_back({schedules[index], {}, cycles, {}});
-return ranked;
-}
-
-llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip, const GemmProblem &problem, const SchedulePins &pins, size_t wanted) {
-std::vector<Schedule> schedules = listSchedules(chip, problem, pins);
-Selection selection;
-std::optional<Candidate> leastSpilling;
-auto getMissing = [](const Footprint &footprint) { return std::max<int64_t>(footprint.neededRegisters - footprint.registers.counts.back(), 0); };
-for (Candidate &candidate : rank(chip, problem, schedules)) {
-const Schedule &schedule = candidate.schedule;
-GemmProblem oriented = orient(problem, schedule);
-llvm::Expected<Footprint> footprint = getFootprint(chip, oriented, schedule);
-if (!footprint) {
-drop(selection, schedule, toString(footprint.takeError()));
-continue;
-}
-int64_t size = schedule.cluster.size();
-candidate.footprint = *footprint;
-candidate.waves = getWaves(countClusterTiles(oriented, schedule) * size, estimateResidentClusters(chip, schedule) * size);
-if (!footprint->registers.spills) {
-selection.ranked.push_back(candidate);
-if (selection.ranked.size() == wanted) break;
-continue;
-}
-drop(selection, schedule, llvm::formatv("it would spill: a thread needs about {0} registers, and gets {1}", footprint->neededRegisters, footprint->registers.counts.back()));
-if (!leastSpilling || getMissing(*footprint) < getMissing(leastSpilling->footprint)) leastSpilling = candidate;
-}
-if (selection.ranked.empty() && leastSpilling) selection.ranked.push_back(*leastSpilling);
-if (!selection.ranked.empty()) return selection;
-const Schedule &nearest = findNearest(problem, schedules);
-return getFootprint(chip, orient(problem, nearest), nearest).takeError();
+static std::vector<Candidate> rank(const Chip &chip, const GemmProblem &problem,
+                                   llvm::ArrayRef<Schedule> schedules) {
+  std::vector<std::pair<double, size_t>> order;
+  for (auto [index, schedule] : llvm::enumerate(schedules)) {
+    double cycles = 0;
+    if (schedule.family == Family::Wgmma)
+      cycles = estimateCycles(getModel(chip, problem, schedule), problem);
+    else if (auto footprint = llvm::expectedToOptional(
+                 getFootprint(chip, orient(problem, schedule), schedule)))
+      cycles = estimateWarpCycles(chip, orient(problem, schedule), schedule,
+                                  *footprint);
+    order.emplace_back(cycles, index);
+  }
+  llvm::sort(order);
+  std::vector<Candidate> ranked;
+  for (auto [cycles, index] : order)
+    ranked.push_back({schedules[index], {}, cycles, {}});
+  return ranked;
 }
 
-SmallVector<Schedule> heddle::selectPortfolio(const Chip &chip, llvm::ArrayRef<GemmProblem> samples, const SchedulePins &pins, size_t most) {
-// The best for some sample are the candidates, each with its logarithmic time
-// on every sample.
-std::vector<std::pair<Schedule, std::vector<double>>> candidates;
-for (const GemmProblem &sample : samples)
-if (auto selection = llvm::expectedToOptional(selectSchedule(chip, sample, pins, 1))) {
-auto &[schedule, times] = candidates.emplace_back();
-schedule = selection->ranked.front().schedule;
-KernelModel model = getModel(chip, sample, schedule);
-for (const GemmProblem &other : samples) times.push_back(std::log(1 + estimateCycles(model, other)));
+llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
+                                                 const GemmProblem &problem,
+                                                 const SchedulePins &pins,
+                                                 size_t wanted) {
+  std::vector<Schedule> schedules = listSchedules(chip, problem, pins);
+  Selection selection;
+  std::optional<Candidate> leastSpilling;
+  auto getMissing = [](const Footprint &footprint) {
+    return std::max<int64_t>(
+        footprint.neededRegisters - footprint.registers.counts.back(), 0);
+  };
+  for (Candidate &candidate : rank(chip, problem, schedules)) {
+    const Schedule &schedule = candidate.schedule;
+    GemmProblem oriented = orient(problem, schedule);
+    llvm::Expected<Footprint> footprint =
+        getFootprint(chip, oriented, schedule);
+    if (!footprint) {
+      drop(selection, schedule, toString(footprint.takeError()));
+      continue;
+    }
+    int64_t size = schedule.cluster.size();
+    candidate.footprint = *footprint;
+    candidate.waves = getWaves(countClusterTiles(oriented, schedule) * size,
+                               estimateResidentClusters(chip, schedule) * size);
+    if (!footprint->registers.spills) {
+      selection.ranked.push_back(candidate);
+      if (selection.ranked.size() == wanted)
+        break;
+      continue;
+    }
+    drop(selection, schedule,
+         llvm::formatv(
+             "it would spill: a thread needs about {0} registers, and gets {1}",
+             footprint->neededRegisters, footprint->registers.counts.back()));
+    if (!leastSpilling ||
+        getMissing(*footprint) < getMissing(leastSpilling->footprint))
+      leastSpilling = candidate;
+  }
+  if (selection.ranked.empty() && leastSpilling)
+    selection.ranked.push_back(*leastSpilling);
+  if (!selection.ranked.empty())
+    return selection;
+  const Schedule &nearest = findNearest(problem, schedules);
+  return getFootprint(chip, orient(problem, nearest), nearest).takeError();
 }
 
-constexpr double leastGain = 0.004;
-SmallVector<Schedule> portfolio;
-std::vector<double> best(samples.size(), std::log(std::numeric_limits<double>::max()));
-auto getGain = [&](const auto &candidate) {
-double gain = 0;
-for (auto [time, before] : llvm::zip_equal(candidate.second, best)) gain += std::max(before - time, 0.0);
-return gain / double(samples.size());
-};
-while (portfolio.size() < most && !candidates.empty()) {
-auto next = llvm::max_element(candidates, [&](auto &x, auto &y) { return getGain(x) < getGain(y); });
-if (getGain(*next) < leastGain) break;
-portfolio.push_back(next->first);
-for (auto [time, before] : llvm::zip_equal(next->second, best)) before = std::min(before, time);
-}
-return portfolio;
+SmallVector<Schedule>
+heddle::selectPortfolio(const Chip &chip, llvm::ArrayRef<GemmProblem> samples,
+                        const SchedulePins &pins, size_t most) {
+  // The best for some sample are the candidates, each with its logarithmic time
+  // on every sample.
+  std::vector<std::pair<Schedule, std::vector<double>>> candidates;
+  for (const GemmProblem &sample : samples)
+    if (auto selection =
+            llvm::expectedToOptional(selectSchedule(chip, sample, pins, 1))) {
+      auto &[schedule, times] = candidates.emplace_back();
+      schedule = selection->ranked.front().schedule;
+      KernelModel model = getModel(chip, sample, schedule);
+      for (const GemmProblem &other : samples)
+        times.push_back(std::log(1 + estimateCycles(model, other)));
+    }
+
+  constexpr double leastGain = 0.004;
+  SmallVector<Schedule> portfolio;
+  std::vector<double> best(samples.size(),
+                           std::log(std::numeric_limits<double>::max()));
+  auto getGain = [&](const auto &candidate) {
+    double gain = 0;
+    for (auto [time, before] : llvm::zip_equal(candidate.second, best))
+      gain += std::max(before - time, 0.0);
+    return gain / double(samples.size());
+  };
+  while (portfolio.size() < most && !candidates.empty()) {
+    auto next = llvm::max_element(
+        candidates, [&](auto &x, auto &y) { return getGain(x) < getGain(y); });
+    if (getGain(*next) < leastGain)
+      break;
+    portfolio.push_back(next->first);
+    for (auto [time, before] : llvm::zip_equal(next->second, best))
+      before = std::min(before, time);
+  }
+  return portfolio;
 }

@@ -42,8 +42,9 @@ int main() {
     llvm::SmallVector<RegisterDemand> demands{getCopyDemand(between(1, 2))};
     for (int64_t roles = between(1, 2); roles > 0; --roles) {
       int64_t sums = 4 * between(1, 52);
-      demands.push_back(getMmaDemand(
-          between(1, 3), sums, std::min<int64_t>(sums, 128), 16 * between(0, 1)));
+      demands.push_back(getMmaDemand(between(1, 3), sums,
+                                     std::min<int64_t>(sums, 128),
+                                     16 * between(0, 1)));
     }
     if (between(0, 3) == 0)
       demands[between(0, 1)].pinned = 8 * between(3, 32);

@@ -74,8 +74,13 @@ static cl::opt<bool>
                 cl::desc("Make it an error if a contraction is not taken"),
                 cl::cat(category));
 
-static cl::opt<unsigned> maxKernels("max-kernels", cl::desc("The most kernels for a GEMM of dynamic sizes (default: 8)"), cl::init(LoweringOptions().maxKernels), cl::cat(category));
-static cl::opt<std::string> tuning("tuning", cl::desc("Use the schedules that heddle-tune has found"), cl::value_desc("file"), cl::cat(category));
+static cl::opt<unsigned> maxKernels(
+    "max-kernels",
+    cl::desc("The most kernels for a GEMM of dynamic sizes (default: 8)"),
+    cl::init(LoweringOptions().maxKernels), cl::cat(category));
+static cl::opt<std::string>
+    tuning("tuning", cl::desc("Use the schedules that heddle-tune has found"),
+           cl::value_desc("file"), cl::cat(category));
 
 static int fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "heddle-compile") << message << "\n";
@@ -93,8 +98,8 @@ static CompileOptions getOptions() {
   options.lowering.allowTf32 = allowTf32;
   options.lowering.fp8FastAccumulate = fp8FastAccumulate;
   options.lowering.requireGemm = requireGemm;
-options.lowering.maxKernels = maxKernels;
-options.lowering.tuning = tuning;
+  options.lowering.maxKernels = maxKernels;
+  options.lowering.tuning = tuning;
   options.report = !report.empty();
   options.kind =
       kind.getNumOccurrences()

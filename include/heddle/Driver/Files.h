@@ -3,13 +3,13 @@
 #ifndef HEDDLE_DRIVER_FILES_H
 #define HEDDLE_DRIVER_FILES_H
 
+#include "heddle/Toolchain/Input.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
-#include "heddle/Toolchain/Input.h"
 
 namespace heddle {
 

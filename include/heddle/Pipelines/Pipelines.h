@@ -23,9 +23,9 @@ struct LoweringOptions {
   bool allowTf32 = false;
   bool fp8FastAccumulate = false;
   bool requireGemm = false;
-unsigned maxKernels = 8;
-/// A file from heddle-tune, or empty.
-std::string tuning;
+  unsigned maxKernels = 8;
+  /// A file from heddle-tune, or empty.
+  std::string tuning;
   /// False if only the kernels are wanted.
   bool keepsHostCode = true;
 };
@@ -35,7 +35,8 @@ void buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
                               const LoweringOptions &options);
 
 /// Its steps from `heddle.gemm` to the GEMMs that become one kernel each.
-void buildArrangePipeline(mlir::OpPassManager &passes, const LoweringOptions &options);
+void buildArrangePipeline(mlir::OpPassManager &passes,
+                          const LoweringOptions &options);
 
 /// Its steps from there on.
 void buildGemmToNVVMPipeline(mlir::OpPassManager &passes,

@@ -20,7 +20,8 @@ namespace heddle {
 /// whether one is legal.
 struct Throughput {
   int64_t multiprocessors = 0;
-  /// Multiply-adds of one multiprocessor: by mma.sync on 16-bit operands, and in f32.
+  /// Multiply-adds of one multiprocessor: by mma.sync on 16-bit operands, and
+  /// in f32.
   double syncFmaPerCycle = 0;
   double scalarFmaPerCycle = 0;
   /// What one multiprocessor can pull from the L2 cache while all others do.

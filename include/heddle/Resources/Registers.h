@@ -59,8 +59,8 @@ struct RegisterDemand {
 RegisterDemand getCopyDemand(int64_t warpgroups, int64_t rank = 2);
 
 /// The demand of a role that holds `accumulators` registers per thread, at
-/// most `widestMma` of them in one instruction, and whose `epilogue` needs so many
-/// more than a plain store.
+/// most `widestMma` of them in one instruction, and whose `epilogue` needs so
+/// many more than a plain store.
 RegisterDemand getMmaDemand(int64_t warpgroups, int64_t accumulators,
                             int64_t widestMma, int64_t epilogue);
 

@@ -33,8 +33,8 @@ struct RingDemand {
   int64_t stages = 0;
   int64_t slotBytes = 0;
   bool hasBarriers = true;
-/// If more than one, each has a barrier for its turn.
-int64_t teams = 1;
+  /// If more than one, each has a barrier for its turn.
+  int64_t teams = 1;
 };
 
 struct SharedMemoryPlan {

@@ -98,9 +98,12 @@ void heddleCopy(void *target, const void *source, int64_t bytes);
 void heddleEncodeTensorMap(void *map, const int64_t *array, int64_t lineBytes,
                            int64_t lines, int64_t flags);
 
-/// The number of the KernelModel, of `count` at `models`, that should be fastest.
-/// The other arguments are a GemmSizes.
-int64_t heddleChooseKernel(const void *models, int64_t count, int64_t batch, int64_t m, int64_t n, int64_t k, int64_t outerK, int64_t lhsPitch, int64_t rhsPitch, int64_t resultPitch);
+/// The number of the KernelModel, of `count` at `models`, that should be
+/// fastest. The other arguments are a GemmSizes.
+int64_t heddleChooseKernel(const void *models, int64_t count, int64_t batch,
+                           int64_t m, int64_t n, int64_t k, int64_t outerK,
+                           int64_t lhsPitch, int64_t rhsPitch,
+                           int64_t resultPitch);
 
 /// Applies to this thread's next launch.
 void heddleSetLaunchFlags(int64_t flags);

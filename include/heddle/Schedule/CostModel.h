@@ -12,15 +12,18 @@ int64_t estimateResidentClusters(const Chip &chip, const Schedule &schedule);
 
 /// The staging buffers that the ring leaves each storing warp: 0 if it does not
 /// fit.
-int64_t countStagingBuffers(const Chip &chip, const GemmProblem &problem, const Schedule &schedule);
+int64_t countStagingBuffers(const Chip &chip, const GemmProblem &problem,
+                            const Schedule &schedule);
 
 /// What estimateCycles needs to know of a wgmma schedule. Like the sizes that
 /// go with it, `problem` is not oriented.
-KernelModel getModel(const Chip &chip, const GemmProblem &problem, const Schedule &schedule);
+KernelModel getModel(const Chip &chip, const GemmProblem &problem,
+                     const Schedule &schedule);
 
 /// The estimated run time of a legal schedule of the other families, in
 /// multiprocessor cycles.
-double estimateWarpCycles(const Chip &chip, const GemmProblem &problem, const Schedule &schedule, const Footprint &footprint);
+double estimateWarpCycles(const Chip &chip, const GemmProblem &problem,
+                          const Schedule &schedule, const Footprint &footprint);
 
 } // namespace heddle
 

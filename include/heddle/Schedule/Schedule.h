@@ -8,10 +8,10 @@
 #include "heddle/Resources/SharedMemory.h"
 #include "heddle/Schedule/Family.h"
 
+#include "heddle/Runtime/Estimate.h"
+#include "llvm/ADT/Hashing.h"
 #include <array>
 #include <optional>
-#include "llvm/ADT/Hashing.h"
-#include "heddle/Runtime/Estimate.h"
 
 namespace heddle {
 
@@ -33,14 +33,14 @@ struct EpilogueCost {
   int64_t outputBytes = 0;
   int64_t instructions = 0;
   /// What it needs beyond a plain store.
-int64_t registers = 0;
+  int64_t registers = 0;
 };
 
 /// What scheduling needs to know about a GEMM.
 struct GemmProblem : GemmSizes {
-GemmProblem() : GemmSizes{1, 0, 0, 0, 1, 0, 0, 0} {}
+  GemmProblem() : GemmSizes{1, 0, 0, 0, 1, 0, 0, 0} {}
 
-/// That of the factors.
+  /// That of the factors.
   int64_t rank = 2;
   /// Whether some of these sizes are guesses.
   bool dynamic = false;
@@ -50,7 +50,7 @@ GemmProblem() : GemmSizes{1, 0, 0, 0, 1, 0, 0, 0} {}
   /// How many right-hand sides share the left-hand side.
   int64_t products = 1;
   bool lhsIsKContiguous = true;
-bool rhsIsKContiguous = false;
+  bool rhsIsKContiguous = false;
   /// Whether the kernel has to be one in which the spill pragma is legal.
   bool needsSpillPragma = false;
   /// Whether the strides of a factor come in parameters.
@@ -59,8 +59,8 @@ bool rhsIsKContiguous = false;
 
   int64_t getOperandBytes() const { return getBytes(factors); }
   bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
-/// The problem whose result is the transposition of this one's.
-GemmProblem transposed() const;
+  /// The problem whose result is the transposition of this one's.
+  GemmProblem transposed() const;
 };
 
 /// A count along M and one along N.
@@ -79,16 +79,17 @@ struct TileShape {
 
 /// The arrays that the L2 cache drops first.
 struct Streams {
-bool lhs = false;
-bool rhs = false;
-bool results = false;
+  bool lhs = false;
+  bool rhs = false;
+  bool results = false;
 
-auto tie() const { return std::tie(lhs, rhs, results); }
-bool operator==(const Streams &other) const { return tie() == other.tie(); }
+  auto tie() const { return std::tie(lhs, rhs, results); }
+  bool operator==(const Streams &other) const { return tie() == other.tie(); }
 };
 
-inline llvm::hash_code hash_value(const Streams &streams) { // NOLINT(readability-identifier-naming)
-return llvm::hash_value(streams.tie());
+inline llvm::hash_code
+hash_value(const Streams &streams) { // NOLINT(readability-identifier-naming)
+  return llvm::hash_value(streams.tie());
 }
 
 struct Schedule {
@@ -103,17 +104,17 @@ struct Schedule {
   int64_t minBlocks = 1;
   /// The rows of clusters that the tile order covers before it moves down.
   int64_t group = 1;
-/// Sets of consumers that take tiles in turn, so that one stores while another
-/// multiplies.
-int64_t teams = 1;
-/// Among how many clusters, at most, a tile of the last wave divides its K.
-int64_t split = 1;
-/// Whether the kernel computes the transposed product, which all other fields
-/// then refer to.
-bool swap = false;
-/// Whether the kernel sets itself up while the one before it still runs.
-bool earlyStart = false;
-Streams evictFirst;
+  /// Sets of consumers that take tiles in turn, so that one stores while
+  /// another multiplies.
+  int64_t teams = 1;
+  /// Among how many clusters, at most, a tile of the last wave divides its K.
+  int64_t split = 1;
+  /// Whether the kernel computes the transposed product, which all other fields
+  /// then refer to.
+  bool swap = false;
+  /// Whether the kernel sets itself up while the one before it still runs.
+  bool earlyStart = false;
+  Streams evictFirst;
   /// Unset unless the user pins them: the planner divides the pool last.
   std::optional<int64_t> producerRegisters;
   std::optional<int64_t> consumerRegisters;
@@ -128,11 +129,11 @@ struct SchedulePins {
   std::optional<Grid> cluster;
   std::optional<int64_t> minBlocks;
   std::optional<int64_t> group;
-std::optional<int64_t> teams;
-std::optional<int64_t> split;
-std::optional<bool> swap;
-std::optional<bool> earlyStart;
-std::optional<Streams> evictFirst;
+  std::optional<int64_t> teams;
+  std::optional<int64_t> split;
+  std::optional<bool> swap;
+  std::optional<bool> earlyStart;
+  std::optional<Streams> evictFirst;
   std::optional<int64_t> producerRegisters;
   std::optional<int64_t> consumerRegisters;
 
@@ -160,8 +161,9 @@ RegisterDemand getConsumerDemand(const Chip &chip, Family family,
 
 /// The problem as the kernel of `schedule` sees it, which is what the functions
 /// below take.
-inline GemmProblem orient(const GemmProblem &problem, const Schedule &schedule) {
-return schedule.swap ? problem.transposed() : problem;
+inline GemmProblem orient(const GemmProblem &problem,
+                          const Schedule &schedule) {
+  return schedule.swap ? problem.transposed() : problem;
 }
 
 /// Checks that the instructions exist for this shape of tile.
@@ -173,7 +175,8 @@ llvm::Expected<Footprint> getFootprint(const Chip &chip,
                                        const Schedule &schedule);
 
 /// The widest swizzle that the tiles of a factor can have.
-int64_t getSwizzle(const GemmProblem &problem, const Schedule &schedule, bool kContiguous, bool isLhs);
+int64_t getSwizzle(const GemmProblem &problem, const Schedule &schedule,
+                   bool kContiguous, bool isLhs);
 
 /// Whether the loads of a factor skip its lines past the edge, which is worth
 /// its registers if there may be many.

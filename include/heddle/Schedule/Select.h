@@ -39,14 +39,18 @@ struct Selection {
   }
 };
 
-/// Ranks the best `wanted` legal schedules that agree with `pins`. If there is none, the
-/// error names the limit that the nearest candidate breaks.
+/// Ranks the best `wanted` legal schedules that agree with `pins`. If there is
+/// none, the error names the limit that the nearest candidate breaks.
 llvm::Expected<Selection> selectSchedule(const Chip &chip,
                                          const GemmProblem &problem,
-                                         const SchedulePins &pins, size_t wanted = kRankedSchedules);
+                                         const SchedulePins &pins,
+                                         size_t wanted = kRankedSchedules);
 
 /// Up to `most` wgmma schedules of which one is fast on each of `samples`.
-llvm::SmallVector<Schedule> selectPortfolio(const Chip &chip, llvm::ArrayRef<GemmProblem> samples, const SchedulePins &pins, size_t most);
+llvm::SmallVector<Schedule> selectPortfolio(const Chip &chip,
+                                            llvm::ArrayRef<GemmProblem> samples,
+                                            const SchedulePins &pins,
+                                            size_t most);
 
 } // namespace heddle
 

@@ -10,7 +10,8 @@ namespace heddle {
 
 /// Reads a file, or "-", as UTF-8 without a byte-order mark. A file of more
 /// than `maxBytes` is refused unread.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
 
 constexpr size_t kMaxNesting = 256;
 

@@ -18,22 +18,31 @@ static void trapWhenLate(IntBuilder &b, Value start, int64_t limitMs) {
          [&] { LLVM::Trap::create(b); });
 }
 
-void heddle::waitUntil(IntBuilder &b, const Kernel &kernel, function_ref<Value()> isDone) {
-Value start = kernel.waitLimitMs ? readNanoseconds(b) : Value();
-auto loop = scf::WhileOp::create(b, TypeRange(), ValueRange());
-OpBuilder::InsertionGuard guard(b);
-b.createBlock(&loop.getBefore());
-Value done = isDone();
-scf::ConditionOp::create(b, b.flip(done, arith::ConstantIntOp::create(b, 1, 1).getResult()), ValueRange());
-b.createBlock(&loop.getAfter());
-if (start) trapWhenLate(b, start, kernel.waitLimitMs);
-scf::YieldOp::create(b);
+void heddle::waitUntil(IntBuilder &b, const Kernel &kernel,
+                       function_ref<Value()> isDone) {
+  Value start = kernel.waitLimitMs ? readNanoseconds(b) : Value();
+  auto loop = scf::WhileOp::create(b, TypeRange(), ValueRange());
+  OpBuilder::InsertionGuard guard(b);
+  b.createBlock(&loop.getBefore());
+  Value done = isDone();
+  scf::ConditionOp::create(
+      b, b.flip(done, arith::ConstantIntOp::create(b, 1, 1).getResult()),
+      ValueRange());
+  b.createBlock(&loop.getAfter());
+  if (start)
+    trapWhenLate(b, start, kernel.waitLimitMs);
+  scf::YieldOp::create(b);
 }
 
-static Results lowerWait(BarrierWaitOp op, BarrierWaitOpAdaptor adaptor, Role &role, IntBuilder &b) {
-Value barrier = role.kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
-waitUntil(b, role.kernel, [&] { return NVVM::MBarrierTryWaitOp::create(b, b.getI1Type(), barrier, adaptor.getParity(), /*ticks=*/Value()); });
-return {};
+static Results lowerWait(BarrierWaitOp op, BarrierWaitOpAdaptor adaptor,
+                         Role &role, IntBuilder &b) {
+  Value barrier =
+      role.kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
+  waitUntil(b, role.kernel, [&] {
+    return NVVM::MBarrierTryWaitOp::create(
+        b, b.getI1Type(), barrier, adaptor.getParity(), /*ticks=*/Value());
+  });
+  return {};
 }
 
 /// The rank of block `peer` among those that differ from this one along just

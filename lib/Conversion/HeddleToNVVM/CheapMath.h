@@ -13,13 +13,14 @@ namespace heddle {
 /// because all that follows is continuous and ends in a rounding to 16 bits.
 class CheapMath {
 public:
-explicit CheapMath(mlir::Block &body);
+  explicit CheapMath(mlir::Block &body);
 
-/// A shorter form of `op` on these operands, or null if it has to stay exact.
-mlir::Value build(IntBuilder &b, mlir::Operation &op, mlir::ValueRange operands) const;
+  /// A shorter form of `op` on these operands, or null if it has to stay exact.
+  mlir::Value build(IntBuilder &b, mlir::Operation &op,
+                    mlir::ValueRange operands) const;
 
 private:
-llvm::DenseSet<mlir::Operation *> tolerant;
+  llvm::DenseSet<mlir::Operation *> tolerant;
 };
 
 } // namespace heddle

@@ -119,8 +119,11 @@ LLVM::LLVMFuncOp KernelModule::addFunction(Location location, StringRef name) {
 }
 
 static int64_t getLaunchFlags(LaunchOp launch) {
-bool shares = launch.walk([](ShareOp) { return WalkResult::interrupt(); }).wasInterrupted();
-return (launch.getPersistent() ? kLaunchPersistent : 0) | (launch.getEarlyStart() ? kLaunchEarly : 0) | (shares ? kLaunchTogether : 0);
+  bool shares = launch.walk([](ShareOp) { return WalkResult::interrupt(); })
+                    .wasInterrupted();
+  return (launch.getPersistent() ? kLaunchPersistent : 0) |
+         (launch.getEarlyStart() ? kLaunchEarly : 0) |
+         (shares ? kLaunchTogether : 0);
 }
 
 static void attachTarget(ModuleOp host, const Chip &chip) {

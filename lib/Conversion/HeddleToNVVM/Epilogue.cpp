@@ -4,9 +4,9 @@
 
 #include "Parameters.h"
 
+#include "CheapMath.h"
 #include "Kernel.h"
 #include "mlir/IR/IRMapping.h"
-#include "CheapMath.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -40,17 +40,21 @@ SmallVector<Pair> heddle::inlineForPair(IntBuilder &b, Region &body,
       mappings[i].map(argument, pair[i]);
 
   CheapMath cheap(body.front());
-for (Operation &op : body.front().without_terminator()) {
+  for (Operation &op : body.front().without_terminator()) {
     Value both;
     if (followsWgmma && convertsInPairs(op))
       both = convertPair(b, get(op.getOperand(0)), op.getResult(0).getType());
     for (int i : {0, 1}) {
-SmallVector<Value> operands;
-for (Value operand : op.getOperands()) operands.push_back(mappings[i].lookup(operand));
-if (Value result = both ? LLVM::ExtractElementOp::create(b, both, b.i32(i)) : cheap.build(b, op, operands))
-mappings[i].map(op.getResult(0), result);
-else b.clone(op, mappings[i]);
-}
-}
+      SmallVector<Value> operands;
+      for (Value operand : op.getOperands())
+        operands.push_back(mappings[i].lookup(operand));
+      if (Value result = both
+                             ? LLVM::ExtractElementOp::create(b, both, b.i32(i))
+                             : cheap.build(b, op, operands))
+        mappings[i].map(op.getResult(0), result);
+      else
+        b.clone(op, mappings[i]);
+    }
+  }
   return llvm::map_to_vector(body.front().getTerminator()->getOperands(), get);
 }

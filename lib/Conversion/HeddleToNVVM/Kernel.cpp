@@ -59,6 +59,9 @@ Value heddle::buildAssembly(IntBuilder &b, Type type, StringRef text,
 }
 
 Value heddle::getCacheHint(IntBuilder &b, bool evictFirst) {
-if (!evictFirst) return {};
-return buildAssembly(b, b.getI64Type(), "createpolicy.fractional.L2::evict_first.b64 $0;", "=l", {});
+  if (!evictFirst)
+    return {};
+  return buildAssembly(b, b.getI64Type(),
+                       "createpolicy.fractional.L2::evict_first.b64 $0;", "=l",
+                       {});
 }

@@ -56,10 +56,12 @@ struct Role {
   mlir::Value nextStagingBuffer;
   /// The hardware barrier that is this role's own.
   int64_t barrierNumber = 0;
-mlir::Value team = {};
+  mlir::Value team = {};
 
-  int64_t getTeamWarps() { return op.getTeamWarpgroups() * kernel.chip.warpsPerWarpgroup; }
-int64_t getThreads() {
+  int64_t getTeamWarps() {
+    return op.getTeamWarpgroups() * kernel.chip.warpsPerWarpgroup;
+  }
+  int64_t getThreads() {
     return int64_t(op.getWarpgroups()) * kernel.chip.warpgroupSize();
   }
 

@@ -64,95 +64,114 @@ static SmallVector<Value> getCoordinates(IntBuilder &b,
 
 namespace {
 
-/// The boxes of the window that a BulkLoadOp or a PrefetchOp moves.
+/// The boxes of the window that a load moves.
 struct Boxes {
-Boxes(IntBuilder &b, Role &role, Value source, ValueRange indices, TileType tile, std::optional<uint64_t> multicast = {})
-: tile(tile), axis(int64_t(multicast.value_or(0))), sharers(multicast ? role.kernel.getClusterBlocks(axis) : 1),
-box{tile.getMajor(), chooseBoxLines(tile, sharers), tile.getSwizzle()},
-turn(sharers > 1 ? role.kernel.getClusterPosition(b, axis) : b.i32(0)) {
-// The tensor cores would cut f32 off, and the copy engine rounds it.
-box.roundsToTf32 = tile.getElementType().isF32() && role.kernel.multipliesTf32;
-KernelArray array = role.getArray(source); map = array.getTensorMap(box);
-origin = getCoordinates(b, array, indices, box.major);
-}
+  Boxes(IntBuilder &b, Role &role, Value source, ValueRange indices,
+        TileType tile, std::optional<uint64_t> multicast)
+      : tile(tile), axis(int64_t(multicast.value_or(0))),
+        sharers(multicast ? role.kernel.getClusterBlocks(axis) : 1),
+        box{tile.getMajor(), chooseBoxLines(tile, sharers), tile.getSwizzle()},
+        turn(sharers > 1 ? role.kernel.getClusterPosition(b, axis) : b.i32(0)) {
+    // The tensor cores would cut f32 off, and the copy engine rounds it.
+    box.roundsToTf32 =
+        tile.getElementType().isF32() && role.kernel.multipliesTf32;
+    KernelArray array = role.getArray(source);
+    map = array.getTensorMap(box);
+    origin = getCoordinates(b, array, indices, box.major);
+  }
 
-/// Calls `move` with the number and the coordinates of each of this block's.
-void forEach(IntBuilder &b, function_ref<void(Value, ValueRange)> move) const;
+  /// Calls `move` with the number and the coordinates of each of this block's.
+  void forEach(IntBuilder &b, function_ref<void(Value, ValueRange)> move) const;
 
-TileType tile;
-int64_t axis;
-int64_t sharers;
-TensorMapBox box;
-Value turn;
-Value map;
-SmallVector<Value> origin;
+  TileType tile;
+  int64_t axis;
+  int64_t sharers;
+  TensorMapBox box;
+  Value turn;
+  Value map;
+  SmallVector<Value> origin;
 };
 
 } // namespace
 
-void Boxes::forEach(IntBuilder &b, function_ref<void(Value, ValueRange)> move) const {
-int64_t boxesPerPanel = tile.getLines() / box.lines;
-int64_t boxes = boxesPerPanel * tile.getPanels();
-auto moveBox = [&](Value number) {
-SmallVector<Value> at = origin;
-at[0] = b.mad(b.div(number, boxesPerPanel), box.swizzle / tile.getElementBytes(), at[0]);
-at[1] = b.mad(b.rem(number, boxesPerPanel), box.lines, at[1]);
-move(number, at);
-};
-if (boxes % sharers == 0 && boxes / sharers <= kMaxUnrolledBoxes) {
-for (int64_t first = 0; first < boxes; first += sharers) moveBox(b.add(turn, first));
-return;
-}
-Value end = b.i32(boxes);
-auto loop = scf::ForOp::create(b, turn, end, b.i32(sharers));
-keepRolled(loop);
-b.setInsertionPointToStart(loop.getBody());
-moveBox(loop.getInductionVar());
-}
-
-static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role, IntBuilder &b) {
-Kernel &kernel = role.kernel;
-Boxes boxes(b, role, op.getSource(), adaptor.getIndices(), op.getTile().getType(), op.getMulticast());
-Value barrier = kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
-Value mask = boxes.sharers > 1 ? getMulticastMask(b, kernel, boxes.axis) : Value();
-Value hint = getCacheHint(b, op.getEvictFirst());
-TileType tile = boxes.tile;
-auto load = [&](Value number, ValueRange at, Value map) {
-Value target = kernel.getShared(b, b.mad(number, boxes.box.lines * boxes.box.swizzle, adaptor.getTile()));
-if (mask) target = LLVM::AddrSpaceCastOp::create(b, LLVM::LLVMPointerType::get(b.getContext(), static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)), target);
-NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(b, target, map, at, barrier, /*im2colOffsets=*/ValueRange(), mask, hint, NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!mask, /*group=*/nullptr, /*predicate=*/Value());
-};
-
-// Whoever loads the boxes, the whole tile arrives here.
-if (!op.getClipped()) {
-NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(tile.getDataBytes()));
-boxes.forEach(b, [&](Value number, ValueRange at) { load(number, at, boxes.map); });
-return {};
-}
-KernelArray array = role.getArray(op.getSource());
-Value size = array.getSize(b, array.getType().getRank() - (tile.getMajor() == Major::Row ? 2 : 1));
-auto countLines = [&](Value first) { return b.sub(size, b.min(first, size)); };
-Value lines = b.min(countLines(boxes.origin[1]), tile.getLines());
-NVVM::MBarrierExpectTxOp::create(b, barrier, b.mul(lines, tile.getDataBytes() / tile.getLines()));
-TensorMapBox remainder = boxes.box;
-remainder.isRemainder = true;
-boxes.forEach(b, [&](Value number, ValueRange at) {
-Value left = countLines(at[1]);
-Value map = b.select(b.less(left, remainder.lines), array.getTensorMap(remainder), boxes.map);
-b.when(b.less(0, left), [&] { load(number, at, map); });
-});
-return {};
+void Boxes::forEach(IntBuilder &b,
+                    function_ref<void(Value, ValueRange)> move) const {
+  int64_t boxesPerPanel = tile.getLines() / box.lines;
+  int64_t boxes = boxesPerPanel * tile.getPanels();
+  auto moveBox = [&](Value number) {
+    SmallVector<Value> at = origin;
+    at[0] = b.mad(b.div(number, boxesPerPanel),
+                  box.swizzle / tile.getElementBytes(), at[0]);
+    at[1] = b.mad(b.rem(number, boxesPerPanel), box.lines, at[1]);
+    move(number, at);
+  };
+  if (boxes % sharers == 0 && boxes / sharers <= kMaxUnrolledBoxes) {
+    for (int64_t first = 0; first < boxes; first += sharers)
+      moveBox(b.add(turn, first));
+    return;
+  }
+  Value end = b.i32(boxes);
+  auto loop = scf::ForOp::create(b, turn, end, b.i32(sharers));
+  keepRolled(loop);
+  b.setInsertionPointToStart(loop.getBody());
+  moveBox(loop.getInductionVar());
 }
 
-static Results lowerPrefetch(PrefetchOp op, PrefetchOpAdaptor adaptor, Role &role, IntBuilder &b) {
-Boxes boxes(b, role, op.getSource(), adaptor.getIndices(), op.getTile());
-boxes.forEach(b, [&](Value, ValueRange at) {
-NVVM::CpAsyncBulkTensorPrefetchOp::create(b, boxes.map, at, /*im2colOffsets=*/ValueRange(), NVVM::TMALoadMode::TILE, /*l2CacheHint=*/Value());
-});
-return {};
+static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
+                         IntBuilder &b) {
+  Kernel &kernel = role.kernel;
+  Boxes boxes(b, role, op.getSource(), adaptor.getIndices(),
+              op.getTile().getType(), op.getMulticast());
+  Value barrier =
+      kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
+  Value mask =
+      boxes.sharers > 1 ? getMulticastMask(b, kernel, boxes.axis) : Value();
+  Value hint = getCacheHint(b, op.getEvictFirst());
+  TileType tile = boxes.tile;
+  auto load = [&](Value number, ValueRange at, Value map) {
+    Value target =
+        kernel.getShared(b, b.mad(number, boxes.box.lines * boxes.box.swizzle,
+                                  adaptor.getTile()));
+    if (mask)
+      target = LLVM::AddrSpaceCastOp::create(
+          b,
+          LLVM::LLVMPointerType::get(
+              b.getContext(),
+              static_cast<unsigned>(NVVM::NVVMMemorySpace::SharedCluster)),
+          target);
+    NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(
+        b, target, map, at, barrier, /*im2colOffsets=*/ValueRange(), mask, hint,
+        NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!mask, /*group=*/nullptr,
+        /*predicate=*/Value());
+  };
+
+  // Whoever loads the boxes, the whole tile arrives here.
+  if (!op.getClipped()) {
+    NVVM::MBarrierExpectTxOp::create(b, barrier, b.i32(tile.getDataBytes()));
+    boxes.forEach(
+        b, [&](Value number, ValueRange at) { load(number, at, boxes.map); });
+    return {};
+  }
+  KernelArray array = role.getArray(op.getSource());
+  Value size = array.getSize(b, array.getType().getRank() -
+                                    (tile.getMajor() == Major::Row ? 2 : 1));
+  auto countLines = [&](Value first) {
+    return b.sub(size, b.min(first, size));
+  };
+  Value lines = b.min(countLines(boxes.origin[1]), tile.getLines());
+  NVVM::MBarrierExpectTxOp::create(
+      b, barrier, b.mul(lines, tile.getDataBytes() / tile.getLines()));
+  TensorMapBox remainder = boxes.box;
+  remainder.isRemainder = true;
+  boxes.forEach(b, [&](Value number, ValueRange at) {
+    Value left = countLines(at[1]);
+    Value map = b.select(b.less(left, remainder.lines),
+                         array.getTensorMap(remainder), boxes.map);
+    b.when(b.less(0, left), [&] { load(number, at, map); });
+  });
+  return {};
 }
 
 void heddle::addLoadPatterns(RolePatterns &patterns) {
   patterns.add<BulkLoadOp>(lowerLoad);
-patterns.add<PrefetchOp>(lowerPrefetch);
 }

@@ -66,11 +66,18 @@ static void inlineRole(IntBuilder &b, Role &role) {
 /// A role that touches no array waits at its end, or the kernel could be over
 /// before the earlier one, and the next would not wait for that.
 static void waitForEarlierKernel(RoleOp role) {
-auto first = llvm::find_if(*role.getBody(), [](Operation &op) {
-return op.walk([](Operation *nested) { return isa<BulkLoadOp, ThreadLoadOp, StoreOp, ShareOp>(nested) ? WalkResult::interrupt() : WalkResult::advance(); }).wasInterrupted();
-});
-OpBuilder b(role.getBody(), first);
-NVVM::GriddepcontrolOp::create(b, role.getLoc(), NVVM::GridDepActionKind::wait);
+  auto first = llvm::find_if(*role.getBody(), [](Operation &op) {
+    return op
+        .walk([](Operation *nested) {
+          return isa<BulkLoadOp, ThreadLoadOp, StoreOp, ShareOp>(nested)
+                     ? WalkResult::interrupt()
+                     : WalkResult::advance();
+        })
+        .wasInterrupted();
+  });
+  OpBuilder b(role.getBody(), first);
+  NVVM::GriddepcontrolOp::create(b, role.getLoc(),
+                                 NVVM::GridDepActionKind::wait);
 }
 
 /// Builds the branch of one role, in which `warp` counts from 0.
@@ -86,10 +93,12 @@ static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
                                        : NVVM::SetMaxRegisterAction::increase);
 
   Role role{kernel, op, op.isCollective(), warp, lane, Value(), index + 1};
-role.team = op.getTeams() > 1 ? b.div(warp, role.getTeamWarps()) : b.i32(0);
-if (op.getTeams() > 1) role.warp = b.rem(warp, role.getTeamWarps());
-if (kernel.launch.getEarlyStart()) waitForEarlierKernel(op);
-if (op.getStaging()) {
+  role.team = op.getTeams() > 1 ? b.div(warp, role.getTeamWarps()) : b.i32(0);
+  if (op.getTeams() > 1)
+    role.warp = b.rem(warp, role.getTeamWarps());
+  if (kernel.launch.getEarlyStart())
+    waitForEarlierKernel(op);
+  if (op.getStaging()) {
     role.nextStagingBuffer =
         memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
     memref::StoreOp::create(b, b.i32(0), role.nextStagingBuffer);
@@ -165,7 +174,7 @@ static void prefetchTensorMaps(IntBuilder &b, Kernel &kernel) {
 
 bool heddle::usesHopperUnits(LaunchOp launch) {
   auto visit = [](Operation *op) {
-    bool uses = isa<BarriersOp, PrefetchOp>(op) ||
+    bool uses = isa<BarriersOp>(op) ||
                 llvm::any_of(op->getResultTypes(), [](Type type) {
                   auto sums = dyn_cast<AccumulatorType>(type);
                   return sums && sums.getFamily() == MmaFamily::Wgmma;
@@ -198,9 +207,10 @@ LogicalResult heddle::outlineKernel(Kernel &kernel,
                                     /*return_value_and_is_valid=*/nullptr);
 
   if (kernel.launch.getEarlyStart())
-NVVM::GriddepcontrolOp::create(b, NVVM::GridDepActionKind::launch_dependents);
+    NVVM::GriddepcontrolOp::create(b,
+                                   NVVM::GridDepActionKind::launch_dependents);
 
-Block *setUp = entry;
+  Block *setUp = entry;
   if (usesHopperUnits(kernel.launch)) {
     b.when(b.equal(warp, 0), [&] {
       b.when(electLane(b), [&] {

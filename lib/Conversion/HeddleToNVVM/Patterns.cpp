@@ -26,21 +26,25 @@ static Results lowerBlockInCluster(BlockInClusterOp op, BlockInClusterOpAdaptor,
   return {role.kernel.getClusterPosition(b, int64_t(op.getAxis()))};
 }
 
-static Results lowerTeamId(TeamIdOp, TeamIdOpAdaptor, Role &role, IntBuilder &) { return {role.team}; }
+static Results lowerTeamId(TeamIdOp, TeamIdOpAdaptor, Role &role,
+                           IntBuilder &) {
+  return {role.team};
+}
 
 static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
                            IntBuilder &) {
   return {adaptor.getOffset()};
 }
 
-static bool movesArrays(Operation *op) { return isa<BulkLoadOp, ThreadLoadOp, PrefetchOp, ShareOp, GatherOp, StoreOp>(op); }
+static bool movesArrays(Operation *op) {
+  return isa<BulkLoadOp, ThreadLoadOp, ShareOp, GatherOp, StoreOp>(op);
+}
 
 /// Checks that arrays go straight from the captures to the ops that move them.
 static LogicalResult checkArrayUses(RoleOp role) {
   for (BlockArgument capture : role.getBody()->getArguments())
     for (Operation *user : capture.getUsers())
-      if (isa<MemRefType>(capture.getType()) &&
-          !movesArrays(user))
+      if (isa<MemRefType>(capture.getType()) && !movesArrays(user))
         return user->emitOpError("cannot use a captured array; only "
                                  "'heddle.copy' and 'heddle.store' can");
   auto check = [](Operation *op) -> WalkResult {
@@ -76,11 +80,11 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   patterns.add<NumClustersOp>(lowerNumClusters);
   patterns.add<BlockInClusterOp>(lowerBlockInCluster);
   patterns.add<TeamIdOp>(lowerTeamId);
-patterns.add<TileAtOp>(lowerTileAt);
+  patterns.add<TileAtOp>(lowerTileAt);
   addBarrierPatterns(patterns);
   addLoadPatterns(patterns);
   addSharingPatterns(patterns);
-addStorePatterns(patterns);
+  addStorePatterns(patterns);
   addProductPatterns(patterns);
   addThreadLoadPatterns(patterns);
 

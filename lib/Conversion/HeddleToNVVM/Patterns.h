@@ -56,7 +56,8 @@ void addProductPatterns(RolePatterns &patterns);
 void addThreadLoadPatterns(RolePatterns &patterns);
 
 /// Spins until what `isDone` builds holds, or the kernel's wait limit is up.
-void waitUntil(IntBuilder &b, const Kernel &kernel, llvm::function_ref<mlir::Value()> isDone);
+void waitUntil(IntBuilder &b, const Kernel &kernel,
+               llvm::function_ref<mlir::Value()> isDone);
 
 /// Lowers the body of `role`. A tile becomes its offset in shared memory.
 mlir::LogicalResult lowerRoleBody(Role &role);

@@ -21,7 +21,8 @@ Sums heddle::unpackSums(IntBuilder &b, AccumulatorType type, Value fragments) {
   return sums;
 }
 
-Value heddle::packSums(IntBuilder &b, AccumulatorType type, ArrayRef<SmallVector<Value>> sums) {
+Value heddle::packSums(IntBuilder &b, AccumulatorType type,
+                       ArrayRef<SmallVector<Value>> sums) {
   Value fragments = LLVM::PoisonOp::create(b, getFragmentsType(type));
   for (auto [slab, registers] : llvm::enumerate(sums))
     for (auto [i, sum] : llvm::enumerate(registers))
@@ -30,7 +31,9 @@ Value heddle::packSums(IntBuilder &b, AccumulatorType type, ArrayRef<SmallVector
   return fragments;
 }
 
-Value heddle::addSums(IntBuilder &b, Value x, Value y) { return x.getType().isInteger() ? b.add(x, y) : arith::AddFOp::create(b, x, y); }
+Value heddle::addSums(IntBuilder &b, Value x, Value y) {
+  return x.getType().isInteger() ? b.add(x, y) : arith::AddFOp::create(b, x, y);
+}
 
 static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
   Value zeros = LLVM::ZeroOp::create(b, getFragmentsType(op.getType()));

@@ -27,7 +27,8 @@ mlir::Value pinRegisters(IntBuilder &b, mlir::Value fragments);
 /// The registers of each slab.
 using Sums = llvm::SmallVector<llvm::SmallVector<mlir::Value>>;
 Sums unpackSums(IntBuilder &b, AccumulatorType type, mlir::Value fragments);
-mlir::Value packSums(IntBuilder &b, AccumulatorType type, llvm::ArrayRef<llvm::SmallVector<mlir::Value>> sums);
+mlir::Value packSums(IntBuilder &b, AccumulatorType type,
+                     llvm::ArrayRef<llvm::SmallVector<mlir::Value>> sums);
 /// Adds two floats or two integers.
 mlir::Value addSums(IntBuilder &b, mlir::Value x, mlir::Value y);
 

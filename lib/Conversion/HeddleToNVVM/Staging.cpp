@@ -1,8 +1,8 @@
 //===- Staging.cpp - Stores through shared memory -------------------------===//
 //
 // A warp writes its results to a swizzled buffer, and hands that to the copy
-// engine, which also clips at the edges. Where the engine cannot write an output,
-// the warp empties the buffer itself.
+// engine, which also clips at the edges. Where the engine cannot write an
+// output, the warp empties the buffer itself.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,15 +17,16 @@ using namespace heddle;
 using namespace mlir;
 
 SmallVector<Value> Window::getIndices(Position at) const {
-SmallVector<Value> indices(batch);
-indices.append({at.row, at.column});
-return indices;
+  SmallVector<Value> indices(batch);
+  indices.append({at.row, at.column});
+  return indices;
 }
 
 Value Window::getElement(IntBuilder &b, Position at) const {
-SmallVector<Value> indices = getIndices(at);
-for (size_t dim = 0; dim < batch.size(); ++dim) indices[dim] = clamp(b, int64_t(dim), indices[dim]);
-return array.getAddress(b, indices);
+  SmallVector<Value> indices = getIndices(at);
+  for (size_t dim = 0; dim < batch.size(); ++dim)
+    indices[dim] = clamp(b, int64_t(dim), indices[dim]);
+  return array.getAddress(b, indices);
 }
 
 namespace {
@@ -33,27 +34,30 @@ namespace {
 /// 16 rows of some columns in a staging buffer, in the order of the output.
 class Box {
 public:
-Box(IntBuilder &b, Role &role, const Window &output, int64_t columns)
-: b(b), role(role), output(output), bytes(getElementBytes(output.array.getType())),
-byRows(getNearestMajor(output.array.getType()) == Major::Row), lines(byRows ? kStagingRows : columns), length(byRows ? columns : kStagingRows), buffer(takeBuffer()) {}
+  Box(IntBuilder &b, Role &role, const Window &output, int64_t columns)
+      : b(b), role(role), output(output),
+        bytes(getElementBytes(output.array.getType())),
+        byRows(getNearestMajor(output.array.getType()) == Major::Row),
+        lines(byRows ? kStagingRows : columns),
+        length(byRows ? columns : kStagingRows), buffer(takeBuffer()) {}
 
-void fill(ArrayRef<Value> pairs);
-void storeInBulk(Position origin);
-void storeByLanes(Position origin);
+  void fill(ArrayRef<Value> pairs);
+  void storeInBulk(Position origin);
+  void storeByLanes(Position origin);
 
 private:
-Value takeBuffer();
-Value getAddress(Value row, Value column);
-void fillByMatrices(ArrayRef<Value> pairs);
+  Value takeBuffer();
+  Value getAddress(Value row, Value column);
+  void fillByMatrices(ArrayRef<Value> pairs);
 
-IntBuilder &b;
-Role &role;
-const Window &output;
-int64_t bytes;
-bool byRows;
-int64_t lines;
-int64_t length;
-Value buffer;
+  IntBuilder &b;
+  Role &role;
+  const Window &output;
+  int64_t bytes;
+  bool byRows;
+  int64_t lines;
+  int64_t length;
+  Value buffer;
 };
 
 } // namespace
@@ -61,103 +65,145 @@ Value buffer;
 /// Waits until the copy engine has read this warp's oldest buffer, and returns
 /// that buffer's offset.
 Value Box::takeBuffer() {
-StagingAttr staging = role.op.getStagingAttr();
-NVVM::CpAsyncBulkWaitGroupOp::create(b, uint32_t(staging.getBuffers() - 1), /*read=*/b.getUnitAttr());
-NVVM::SyncWarpOp::create(b, getAllLanes(b));
-Value index = memref::LoadOp::create(b, role.nextStagingBuffer);
-Value next = b.add(index, 1);
-memref::StoreOp::create(b, b.select(b.equal(next, staging.getBuffers()), 0, next), role.nextStagingBuffer);
-Value warp = b.mad(role.team, role.getTeamWarps(), role.warp);
-return b.mad(b.mad(warp, staging.getBuffers(), index), kStagingBufferBytes, staging.getOffset());
+  StagingAttr staging = role.op.getStagingAttr();
+  NVVM::CpAsyncBulkWaitGroupOp::create(b, uint32_t(staging.getBuffers() - 1),
+                                       /*read=*/b.getUnitAttr());
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+  Value index = memref::LoadOp::create(b, role.nextStagingBuffer);
+  Value next = b.add(index, 1);
+  memref::StoreOp::create(
+      b, b.select(b.equal(next, staging.getBuffers()), 0, next),
+      role.nextStagingBuffer);
+  Value warp = b.mad(role.team, role.getTeamWarps(), role.warp);
+  return b.mad(b.mad(warp, staging.getBuffers(), index), kStagingBufferBytes,
+               staging.getOffset());
 }
 
 Value Box::getAddress(Value row, Value column) {
-Value within = swizzle(b, length * bytes, byRows ? row : column, b.mul(byRows ? column : row, bytes));
-return role.kernel.getShared(b, b.add(buffer, within));
+  Value within = swizzle(b, length * bytes, byRows ? row : column,
+                         b.mul(byRows ? column : row, bytes));
+  return role.kernel.getShared(b, b.add(buffer, within));
 }
 
 /// stmatrix takes up to four 8x8 blocks in the order of their registers, and
 /// lane 8i + j gives the address of line j of block i.
 void Box::fillByMatrices(ArrayRef<Value> pairs) {
-for (size_t first = 0; first < pairs.size(); first += 4) {
-SmallVector<Value> blocks;
-for (Value pair : pairs.drop_front(first).take_front(4))
-blocks.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pair));
-Value row = b.mask(role.lane, byRows ? 15 : 8);
-Value column = b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)), kWgmmaColumnStep);
-if (!byRows) column = b.add(column, b.rem(role.lane, 8));
-NVVM::StMatrixOp::create(b, getAddress(row, column), blocks, byRows ? NVVM::MMALayout::row : NVVM::MMALayout::col, NVVM::LdStMatrixShapeAttr::get(b.getContext(), 8, 8), NVVM::LdStMatrixEltType::B16);
-}
+  for (size_t first = 0; first < pairs.size(); first += 4) {
+    SmallVector<Value> blocks;
+    for (Value pair : pairs.drop_front(first).take_front(4))
+      blocks.push_back(LLVM::BitcastOp::create(b, b.getI32Type(), pair));
+    Value row = b.mask(role.lane, byRows ? 15 : 8);
+    Value column =
+        b.mul(b.add(b.div(role.lane, kStagingRows), int64_t(first / 2)),
+              kWgmmaColumnStep);
+    if (!byRows)
+      column = b.add(column, b.rem(role.lane, 8));
+    NVVM::StMatrixOp::create(
+        b, getAddress(row, column), blocks,
+        byRows ? NVVM::MMALayout::row : NVVM::MMALayout::col,
+        NVVM::LdStMatrixShapeAttr::get(b.getContext(), 8, 8),
+        NVVM::LdStMatrixEltType::B16);
+  }
 }
 
 void Box::fill(ArrayRef<Value> pairs) {
-if (bytes == 2) return fillByMatrices(pairs);
-for (auto [index, pair] : llvm::enumerate(pairs))
-for (int64_t i = 0; i < (byRows ? 1 : 2); ++i) {
-Value row = b.add(b.div(role.lane, 4), int64_t(index % 2 * 8));
-Value column = b.mad(b.rem(role.lane, 4), 2, int64_t(index / 2) * kWgmmaColumnStep + i);
-Value value = byRows ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
-LLVM::StoreOp::create(b, value, getAddress(row, column), /*alignment=*/byRows ? 2 * bytes : bytes);
-}
+  if (bytes == 2)
+    return fillByMatrices(pairs);
+  for (auto [index, pair] : llvm::enumerate(pairs))
+    for (int64_t i = 0; i < (byRows ? 1 : 2); ++i) {
+      Value row = b.add(b.div(role.lane, 4), int64_t(index % 2 * 8));
+      Value column = b.mad(b.rem(role.lane, 4), 2,
+                           int64_t(index / 2) * kWgmmaColumnStep + i);
+      Value value =
+          byRows ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
+      LLVM::StoreOp::create(b, value, getAddress(row, column),
+                            /*alignment=*/byRows ? 2 * bytes : bytes);
+    }
 }
 
 void Box::storeInBulk(Position origin) {
-NVVM::FenceProxyOp::create(b, NVVM::ProxyKind::async_shared, NVVM::SharedSpaceAttr::get(b.getContext(), NVVM::SharedSpace::shared_cta));
-NVVM::SyncWarpOp::create(b, getAllLanes(b));
-Major major = byRows ? Major::Row : Major::Column;
-Value map = output.array.getTensorMap({major, lines, length * bytes, /*isStore=*/true});
-Value hint = getCacheHint(b, output.evictFirst);
-b.when(electLane(b), [&] {
-NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(b, map, role.kernel.getShared(b, buffer), toTensorMapOrder(output.getIndices(origin), major), hint, NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
-NVVM::CpAsyncBulkCommitGroupOp::create(b);
-});
+  NVVM::FenceProxyOp::create(
+      b, NVVM::ProxyKind::async_shared,
+      NVVM::SharedSpaceAttr::get(b.getContext(),
+                                 NVVM::SharedSpace::shared_cta));
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+  Major major = byRows ? Major::Row : Major::Column;
+  Value map = output.array.getTensorMap(
+      {major, lines, length * bytes, /*isStore=*/true});
+  Value hint = getCacheHint(b, output.evictFirst);
+  b.when(electLane(b), [&] {
+    NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
+        b, map, role.kernel.getShared(b, buffer),
+        toTensorMapOrder(output.getIndices(origin), major), hint,
+        NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
+    NVVM::CpAsyncBulkCommitGroupOp::create(b);
+  });
 }
 
 void Box::storeByLanes(Position origin) {
-// An empty group keeps the count of groups in step with the buffers.
-NVVM::CpAsyncBulkCommitGroupOp::create(b);
-NVVM::SyncWarpOp::create(b, getAllLanes(b));
-Value zero = b.i32(0);
-Value end = b.i32(lines * length);
-// A few loads at once hide each other's latency.
-constexpr int64_t atOnce = 4;
-int64_t warpSize = role.kernel.chip.warpSize;
-auto loop = scf::ForOp::create(b, zero, end, b.i32(atOnce * warpSize));
-keepRolled(loop);
-OpBuilder::InsertionGuard guard(b);
-b.setInsertionPointToStart(loop.getBody());
-SmallVector<std::pair<Position, Value>> elements;
-for (int64_t first = 0; first < atOnce * warpSize; first += warpSize) {
-Value index = b.add(role.lane, first);
-Position within{b.add(b.div(loop.getInductionVar(), length), b.div(index, length)), b.rem(index, length)};
-if (!byRows) std::swap(within.row, within.column);
-Position at{b.add(origin.row, within.row), b.add(origin.column, within.column)};
-elements.emplace_back(at, LLVM::LoadOp::create(b, getStorageType(output.array.getType().getElementType()), getAddress(within.row, within.column)));
-}
-for (const auto &element : elements) { Value address = output.getElement(b, element.first); b.when(output.contains(b, element.first), [&] { LLVM::StoreOp::create(b, element.second, address); });
-}
+  // An empty group keeps the count of groups in step with the buffers.
+  NVVM::CpAsyncBulkCommitGroupOp::create(b);
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+  Value zero = b.i32(0);
+  Value end = b.i32(lines * length);
+  // A few loads at once hide each other's latency.
+  constexpr int64_t atOnce = 4;
+  int64_t warpSize = role.kernel.chip.warpSize;
+  auto loop = scf::ForOp::create(b, zero, end, b.i32(atOnce * warpSize));
+  keepRolled(loop);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  SmallVector<std::pair<Position, Value>> elements;
+  for (int64_t first = 0; first < atOnce * warpSize; first += warpSize) {
+    Value index = b.add(role.lane, first);
+    Position within{
+        b.add(b.div(loop.getInductionVar(), length), b.div(index, length)),
+        b.rem(index, length)};
+    if (!byRows)
+      std::swap(within.row, within.column);
+    Position at{b.add(origin.row, within.row),
+                b.add(origin.column, within.column)};
+    elements.emplace_back(
+        at, LLVM::LoadOp::create(
+                b, getStorageType(output.array.getType().getElementType()),
+                getAddress(within.row, within.column)));
+  }
+  for (const auto &element : elements) {
+    Value address = output.getElement(b, element.first);
+    b.when(output.contains(b, element.first),
+           [&] { LLVM::StoreOp::create(b, element.second, address); });
+  }
 }
 
-ArrayRef<Value> heddle::storeStaged(IntBuilder &b, Role &role, const Window &output, int64_t alignment, ArrayRef<Value> pairs, Position &origin) {
-MemRefType array = output.array.getType();
-int64_t bytes = getElementBytes(array);
-bool byRows = getNearestMajor(array) == Major::Row;
-// A box has to start on a whole piece.
-bool mayBeBulk = mayBeBulkStorable(array) && (!byRows || alignment * bytes % kCopyGranule == 0);
-// Two pairs, an upper and a lower one, stand for eight columns.
-constexpr int64_t columnsPerPair = kWgmmaColumnStep / 2;
-while (!pairs.empty()) {
-int64_t columns = std::min(kMaxSwizzleBytes / bytes, int64_t(llvm::bit_floor(pairs.size())) * columnsPerPair);
-if (byRows && columns * bytes < kCopyGranule) break;
-Box box(b, role, output, columns);
-box.fill(pairs.take_front(columns / columnsPerPair));
-auto inBulk = [&] { box.storeInBulk(origin); };
-auto byLanes = [&] { box.storeByLanes(origin); };
-if (!mayBeBulk) byLanes();
-else if (isBulkStorable(array)) inBulk();
-else b.when(output.array.isBulkStorable(b), inBulk, byLanes);
-pairs = pairs.drop_front(columns / columnsPerPair);
-origin.column = b.add(origin.column, columns);
-}
-return pairs;
+ArrayRef<Value> heddle::storeStaged(IntBuilder &b, Role &role,
+                                    const Window &output, int64_t alignment,
+                                    ArrayRef<Value> pairs, Position &origin) {
+  MemRefType array = output.array.getType();
+  int64_t bytes = getElementBytes(array);
+  bool byRows = getNearestMajor(array) == Major::Row;
+  // A box has to start on a whole piece.
+  bool mayBeBulk = mayBeBulkStorable(array) &&
+                   (!byRows || alignment * bytes % kCopyGranule == 0);
+  // Two pairs, an upper and a lower one, stand for eight columns.
+  constexpr int64_t columnsPerPair = kWgmmaColumnStep / 2;
+  while (!pairs.empty()) {
+    int64_t columns =
+        std::min(kMaxSwizzleBytes / bytes,
+                 int64_t(llvm::bit_floor(pairs.size())) * columnsPerPair);
+    if (byRows && columns * bytes < kCopyGranule)
+      break;
+    Box box(b, role, output, columns);
+    box.fill(pairs.take_front(columns / columnsPerPair));
+    auto inBulk = [&] { box.storeInBulk(origin); };
+    auto byLanes = [&] { box.storeByLanes(origin); };
+    if (!mayBeBulk)
+      byLanes();
+    else if (isBulkStorable(array))
+      inBulk();
+    else
+      b.when(output.array.isBulkStorable(b), inBulk, byLanes);
+    pairs = pairs.drop_front(columns / columnsPerPair);
+    origin.column = b.add(origin.column, columns);
+  }
+  return pairs;
 }

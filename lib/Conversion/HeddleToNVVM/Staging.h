@@ -9,23 +9,29 @@ namespace heddle {
 
 /// One matrix of an array.
 struct Window {
-/// `index`, or the start of the last `run` elements if it is past that.
-mlir::Value clamp(IntBuilder &b, int64_t dim, mlir::Value index, int64_t run = 1) const {
-return b.min(index, b.sub(array.getSize(b, dim), run));
-}
-mlir::Value getElement(IntBuilder &b, Position at) const;
-mlir::Value contains(IntBuilder &b, Position at) const { return array.isInside(b, getIndices(at)); }
-llvm::SmallVector<mlir::Value> getIndices(Position at) const;
+  /// `index`, or the start of the last `run` elements if it is past that.
+  mlir::Value clamp(IntBuilder &b, int64_t dim, mlir::Value index,
+                    int64_t run = 1) const {
+    return b.min(index, b.sub(array.getSize(b, dim), run));
+  }
+  mlir::Value getElement(IntBuilder &b, Position at) const;
+  mlir::Value contains(IntBuilder &b, Position at) const {
+    return array.isInside(b, getIndices(at));
+  }
+  llvm::SmallVector<mlir::Value> getIndices(Position at) const;
 
-KernelArray array;
-mlir::ValueRange batch;
-bool evictFirst;
+  KernelArray array;
+  mlir::ValueRange batch;
+  bool evictFirst;
 };
 
-/// Stores a warp's strip at `origin`, which is a multiple of `alignment` columns
-/// into its tile. Returns the pairs that are too few for a box, and moves
-/// `origin` to them.
-llvm::ArrayRef<mlir::Value> storeStaged(IntBuilder &b, Role &role, const Window &output, int64_t alignment, llvm::ArrayRef<mlir::Value> pairs, Position &origin);
+/// Stores a warp's strip at `origin`, which is a multiple of `alignment`
+/// columns into its tile. Returns the pairs that are too few for a box, and
+/// moves `origin` to them.
+llvm::ArrayRef<mlir::Value> storeStaged(IntBuilder &b, Role &role,
+                                        const Window &output, int64_t alignment,
+                                        llvm::ArrayRef<mlir::Value> pairs,
+                                        Position &origin);
 
 } // namespace heddle
 

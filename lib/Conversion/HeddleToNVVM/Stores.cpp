@@ -14,10 +14,10 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 #include "Epilogue.h"
-#include "heddle/Dialect/IR/EpilogueCost.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "Staging.h"
+#include "heddle/Dialect/IR/EpilogueCost.h"
 #include "heddle/Resources/Registers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -38,32 +38,37 @@ public:
 
 private:
   /// What a lane has loaded of one input within a strip: its own pairs, in
-/// register order, or 16-byte pieces that it has yet to trade.
-struct Loaded {
-SmallVector<Pair> pairs;
-SmallVector<Value> pieces;
-};
-using Inputs = SmallVector<Loaded>;
+  /// register order, or 16-byte pieces that it has yet to trade.
+  struct Loaded {
+    SmallVector<Pair> pairs;
+    SmallVector<Value> pieces;
+  };
+  using Inputs = SmallVector<Loaded>;
 
-/// Some columns of a slab. `origin` is where this warp's rows of them start in
-/// the outputs.
-struct Place {
-int64_t slab;
-int64_t first;
-int64_t columns; Position origin;
+  /// Some columns of a slab. `origin` is where this warp's rows of them start
+  /// in the outputs.
+  struct Place {
+    int64_t slab;
+    int64_t first;
+    int64_t columns;
+    Position origin;
 
-int64_t countPairs() const { return columns / kWgmmaColumnStep * 2; } };
+    int64_t countPairs() const { return columns / kWgmmaColumnStep * 2; }
+  };
 
-Window getWindow(Value array) { return {role.getArray(array), adaptor.getIndices().drop_back(2), op.getEvictFirst()}; }
-Position getPair(Position origin, int64_t index);
-Pair loadPair(Value input, Position at);
-Inputs loadInputs(const Place &place);
-SmallVector<Pair> tradePieces(ArrayRef<Value> pieces, Type element);
-SmallVector<Strip> computeStrip(const Place &place, Inputs inputs);
-void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
-SmallVector<Place> listPlaces(int64_t pressure);
+  Window getWindow(Value array) {
+    return {role.getArray(array), adaptor.getIndices().drop_back(2),
+            op.getEvictFirst()};
+  }
+  Position getPair(Position origin, int64_t index);
+  Pair loadPair(Value input, Position at);
+  Inputs loadInputs(const Place &place);
+  SmallVector<Pair> tradePieces(ArrayRef<Value> pieces, Type element);
+  SmallVector<Strip> computeStrip(const Place &place, Inputs inputs);
+  void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
+  SmallVector<Place> listPlaces(int64_t pressure);
 
-StoreOp op;
+  StoreOp op;
   StoreOpAdaptor adaptor;
   Role &role;
   IntBuilder &b;
@@ -86,9 +91,10 @@ static bool hasWholePairs(MemRefType array) {
 
 /// Where the lane's pair number `index` of a strip is.
 Position StoreLowering::getPair(Position origin, int64_t index) {
-Value row = b.add(origin.row, b.div(role.lane, 4));
-Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
-return {b.add(row, index % 2 * 8), b.add(column, index / 2 * kWgmmaColumnStep)};
+  Value row = b.add(origin.row, b.div(role.lane, 4));
+  Value column = b.mad(b.rem(role.lane, 4), 2, origin.column);
+  return {b.add(row, index % 2 * 8),
+          b.add(column, index / 2 * kWgmmaColumnStep)};
 }
 
 /// Positions past the edge read the last element instead, which takes no
@@ -98,7 +104,7 @@ Pair StoreLowering::loadPair(Value input, Position at) {
   if (!type)
     return {input, input};
   Window window = getWindow(input);
-Type stored = getStorageType(type.getElementType());
+  Type stored = getStorageType(type.getElementType());
   int64_t last = type.getRank() - 1;
   Value row = window.clamp(b, last - 1, at.row);
   Value both;
@@ -114,7 +120,8 @@ Type stored = getStorageType(type.getElementType());
     else
       pair[i] = LLVM::LoadOp::create(
           b, stored,
-          window.getElement(b, {row, window.clamp(b, last, b.add(at.column, i))}));
+          window.getElement(b,
+                            {row, window.clamp(b, last, b.add(at.column, i))}));
     pair[i] = fromStorage(b, pair[i], type.getElementType());
   }
   return pair;
@@ -126,128 +133,169 @@ constexpr int64_t kQuadColumns = kQuad * kWgmmaColumnStep;
 
 /// A load costs by the rows that it touches, so wide ones are cheaper.
 static bool loadsInPieces(Type input, int64_t columns) {
-auto type = dyn_cast<MemRefType>(input);
-return type && columns % kQuadColumns == 0 && getElementBytes(type) == 2 && isBulkStorable(type) && getNearestMajor(type) == Major::Row && type.getStridesAndOffset().first.end()[-2] != 0;
+  auto type = dyn_cast<MemRefType>(input);
+  return type && columns % kQuadColumns == 0 && getElementBytes(type) == 2 &&
+         isBulkStorable(type) && getNearestMajor(type) == Major::Row &&
+         type.getStridesAndOffset().first.end()[-2] != 0;
 }
 
 StoreLowering::Inputs StoreLowering::loadInputs(const Place &place) {
-Inputs inputs(op.getInputs().size());
-for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs)) {
-if (!op.isStaged() || !loadsInPieces(input.getType(), place.columns)) {
-for (int64_t index = 0; index < place.countPairs(); ++index)
-loaded.pairs.push_back(loadPair(input, getPair(place.origin, index)));
-continue;
-}
-Window window = getWindow(input);
-int64_t last = window.array.getType().getRank() - 1;
-for (int64_t first = 0; first < place.columns; first += kQuadColumns)
-for (int64_t half : {0, 1}) {
-Value row = window.clamp(b, last - 1, getPair(place.origin, half).row);
-Value column = b.mad(b.rem(role.lane, kQuad), kWgmmaColumnStep, b.add(place.origin.column, first));
-Value address = window.getElement(b, {row, window.clamp(b, last, column, kWgmmaColumnStep)});
-loaded.pieces.push_back(LLVM::LoadOp::create(b, VectorType::get(kQuad, b.getI32Type()), address, kCopyGranule));
-}
-}
-return inputs;
+  Inputs inputs(op.getInputs().size());
+  for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs)) {
+    if (!op.isStaged() || !loadsInPieces(input.getType(), place.columns)) {
+      for (int64_t index = 0; index < place.countPairs(); ++index)
+        loaded.pairs.push_back(loadPair(input, getPair(place.origin, index)));
+      continue;
+    }
+    Window window = getWindow(input);
+    int64_t last = window.array.getType().getRank() - 1;
+    for (int64_t first = 0; first < place.columns; first += kQuadColumns)
+      for (int64_t half : {0, 1}) {
+        Value row = window.clamp(b, last - 1, getPair(place.origin, half).row);
+        Value column = b.mad(b.rem(role.lane, kQuad), kWgmmaColumnStep,
+                             b.add(place.origin.column, first));
+        Value address = window.getElement(
+            b, {row, window.clamp(b, last, column, kWgmmaColumnStep)});
+        loaded.pieces.push_back(LLVM::LoadOp::create(
+            b, VectorType::get(kQuad, b.getI32Type()), address, kCopyGranule));
+      }
+  }
+  return inputs;
 }
 
 /// Lane i of a quad has all pairs of eight columns, and wants pair i of every
 /// eight: a transposition, done one bit of the index at a time.
-SmallVector<Pair> StoreLowering::tradePieces(ArrayRef<Value> pieces, Type element) {
-SmallVector<Pair> pairs(pieces.size() * kQuad);
-for (auto [index, piece] : llvm::enumerate(pieces)) {
-std::array<Value, kQuad> words;
-for (auto [i, word] : llvm::enumerate(words)) word = LLVM::ExtractElementOp::create(b, piece, b.i32(int64_t(i)));
-for (int bit : {1, 2}) {
-Value isLow = b.equal(b.mask(role.lane, bit), 0);
-for (int low : {0, 3 - bit}) {
-Value given = b.select(isLow, words[low + bit], words[low]);
-Value all = getAllLanes(b);
-Value distance = b.i32(bit);
-Value taken = NVVM::ShflOp::create(b, b.getI32Type(), all, given, distance, b.i32(role.kernel.chip.warpSize - 1), NVVM::ShflKind::bfly, /*return_value_and_is_valid=*/nullptr);
-words[low] = b.select(isLow, words[low], taken);
-words[low + bit] = b.select(isLow, taken, words[low + bit]);
-}
-}
-for (auto [eight, word] : llvm::enumerate(words)) {
-Value both = LLVM::BitcastOp::create(b, VectorType::get(2, element), word);
-for (int i : {0, 1})
-pairs[(index / 2 * kQuad + eight) * 2 + index % 2][i] = LLVM::ExtractElementOp::create(b, both, b.i32(i));
-}
-}
-return pairs;
-}
-
-SmallVector<Strip> StoreLowering::computeStrip(const Place &place, Inputs inputs) {
-for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs))
-if (loaded.pairs.empty()) loaded.pairs = tradePieces(loaded.pieces, getElementTypeOrSelf(input));
-SmallVector<Strip> strips(op.getOutputs().size());
-for (int64_t index = 0; index < place.countPairs(); ++index) {
-SmallVector<Pair> arguments;
-for (Value fragments : adaptor.getAccumulators()) {
-Pair &sums = arguments.emplace_back();
-for (int i : {0, 1})
-sums[i] = LLVM::ExtractValueOp::create(b, fragments, ArrayRef{place.slab, getPairRegister(place.first, 0) + 2 * index + i});
-}
-for (const Loaded &loaded : inputs) arguments.push_back(loaded.pairs[index]);
-for (auto [strip, pair] : llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments, op.isStaged())))
-strip.push_back(packVector(b, pair));
-}
-return strips;
+SmallVector<Pair> StoreLowering::tradePieces(ArrayRef<Value> pieces,
+                                             Type element) {
+  SmallVector<Pair> pairs(pieces.size() * kQuad);
+  for (auto [index, piece] : llvm::enumerate(pieces)) {
+    std::array<Value, kQuad> words;
+    for (auto [i, word] : llvm::enumerate(words))
+      word = LLVM::ExtractElementOp::create(b, piece, b.i32(int64_t(i)));
+    for (int bit : {1, 2}) {
+      Value isLow = b.equal(b.mask(role.lane, bit), 0);
+      for (int low : {0, 3 - bit}) {
+        Value given = b.select(isLow, words[low + bit], words[low]);
+        Value all = getAllLanes(b);
+        Value distance = b.i32(bit);
+        Value taken = NVVM::ShflOp::create(
+            b, b.getI32Type(), all, given, distance,
+            b.i32(role.kernel.chip.warpSize - 1), NVVM::ShflKind::bfly,
+            /*return_value_and_is_valid=*/nullptr);
+        words[low] = b.select(isLow, words[low], taken);
+        words[low + bit] = b.select(isLow, taken, words[low + bit]);
+      }
+    }
+    for (auto [eight, word] : llvm::enumerate(words)) {
+      Value both =
+          LLVM::BitcastOp::create(b, VectorType::get(2, element), word);
+      for (int i : {0, 1})
+        pairs[(index / 2 * kQuad + eight) * 2 + index % 2][i] =
+            LLVM::ExtractElementOp::create(b, both, b.i32(i));
+    }
+  }
+  return pairs;
 }
 
-void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs, Position origin) {
-Window window = getWindow(output);
-bool whole = hasWholePairs(window.array.getType());
-int64_t bytes = getElementBytes(output.getType());
-for (auto [index, pair] : llvm::enumerate(pairs))
-for (int64_t i = 0; i < (whole ? 1 : 2); ++i) {
-Position at = getPair(origin, int64_t(index));
-at.column = b.add(at.column, i);
-Value value = whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
-b.when(window.contains(b, at), [&] { LLVM::StoreOp::create(b, value, window.getElement(b, at), whole ? 2 * bytes : bytes); });
+SmallVector<Strip> StoreLowering::computeStrip(const Place &place,
+                                               Inputs inputs) {
+  for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs))
+    if (loaded.pairs.empty())
+      loaded.pairs = tradePieces(loaded.pieces, getElementTypeOrSelf(input));
+  SmallVector<Strip> strips(op.getOutputs().size());
+  for (int64_t index = 0; index < place.countPairs(); ++index) {
+    SmallVector<Pair> arguments;
+    for (Value fragments : adaptor.getAccumulators()) {
+      Pair &sums = arguments.emplace_back();
+      for (int i : {0, 1})
+        sums[i] = LLVM::ExtractValueOp::create(
+            b, fragments,
+            ArrayRef{place.slab,
+                     getPairRegister(place.first, 0) + 2 * index + i});
+    }
+    for (const Loaded &loaded : inputs)
+      arguments.push_back(loaded.pairs[index]);
+    for (auto [strip, pair] :
+         llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments,
+                                               op.isStaged())))
+      strip.push_back(packVector(b, pair));
+  }
+  return strips;
 }
+
+void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs,
+                                  Position origin) {
+  Window window = getWindow(output);
+  bool whole = hasWholePairs(window.array.getType());
+  int64_t bytes = getElementBytes(output.getType());
+  for (auto [index, pair] : llvm::enumerate(pairs))
+    for (int64_t i = 0; i < (whole ? 1 : 2); ++i) {
+      Position at = getPair(origin, int64_t(index));
+      at.column = b.add(at.column, i);
+      Value value =
+          whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
+      b.when(window.contains(b, at), [&] {
+        LLVM::StoreOp::create(b, value, window.getElement(b, at),
+                              whole ? 2 * bytes : bytes);
+      });
+    }
 }
 
 SmallVector<StoreLowering::Place> StoreLowering::listPlaces(int64_t pressure) {
-int64_t width = 0;
-for (Type output : op.getOutputs().getTypes())
-width = std::max(width, kMaxSwizzleBytes / std::max<int64_t>(getElementBytes(output), 2));
-// ptxas starts all loads of a strip at once, each with an address.
-constexpr int64_t highPressure = 64;
-if (pressure >= highPressure) width = std::max(width / 2, kCopyGranule);
+  int64_t width = 0;
+  for (Type output : op.getOutputs().getTypes())
+    width = std::max(width, kMaxSwizzleBytes /
+                                std::max<int64_t>(getElementBytes(output), 2));
+  // ptxas starts all loads of a strip at once, each with an address.
+  constexpr int64_t highPressure = 64;
+  if (pressure >= highPressure)
+    width = std::max(width / 2, kCopyGranule);
 
-ValueRange window = adaptor.getIndices().take_back(2);
-Position part = getPartOrigin(b, role, type);
-Value warp = b.rem(role.warp, type.getTraits().warpsPerConsumer);
-Value row = b.mad(warp, kStagingRows, b.add(window[0], part.row));
-Value column = b.add(window[1], part.column);
-// Slabs share the inputs' column offsets, which this order keeps short-lived.
-SmallVector<Place> places;
-for (int64_t first = 0; first < type.getPartColumns(); first += width)
-for (int64_t slab = 0; slab < getSlabs(type); ++slab)
-places.push_back({slab, first, std::min(width, type.getPartColumns() - first), {b.add(row, slab * type.getTraits().rowStep), b.add(column, first)}});
-return places;
+  ValueRange window = adaptor.getIndices().take_back(2);
+  Position part = getPartOrigin(b, role, type);
+  Value warp = b.rem(role.warp, type.getTraits().warpsPerConsumer);
+  Value row = b.mad(warp, kStagingRows, b.add(window[0], part.row));
+  Value column = b.add(window[1], part.column);
+  // Slabs share the inputs' column offsets, which this order keeps short-lived.
+  SmallVector<Place> places;
+  for (int64_t first = 0; first < type.getPartColumns(); first += width)
+    for (int64_t slab = 0; slab < getSlabs(type); ++slab)
+      places.push_back({slab,
+                        first,
+                        std::min(width, type.getPartColumns() - first),
+                        {b.add(row, slab * type.getTraits().rowStep),
+                         b.add(column, first)}});
+  return places;
 }
 
 void StoreLowering::run() {
-int64_t pressure = getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs()).registers;
-SmallVector<Place> places = listPlaces(pressure);
-// Loads cannot pass a staged store. With room for twice the inputs, the next
-// strip's start before it.
-int64_t sums = int64_t(op.getAccumulators().size()) * getSlabs(type) * type.getPartColumns() / 2;
-bool looksAhead = op.isStaged() && pressure <= 32 && getMmaDemand(1, sums, 0, 2 * pressure).needed <= role.op.getRegistersAttr().getInt();
-Inputs next;
-for (auto [index, place] : llvm::enumerate(places)) {
-Inputs inputs = next.empty() ? loadInputs(place) : next;
-next = looksAhead && index + 1 < places.size() ? loadInputs(places[index + 1]) : Inputs();
-for (auto [output, strip] : llvm::zip_equal(op.getOutputs(), computeStrip(place, inputs))) {
-Position origin = place.origin;
-ArrayRef<Value> rest = strip;
-if (op.isStaged()) rest = storeStaged(b, role, getWindow(output), type.getPartColumns(), strip, origin);
-storeDirectly(output, rest, origin);
-}
-}
+  int64_t pressure =
+      getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs())
+          .registers;
+  SmallVector<Place> places = listPlaces(pressure);
+  // Loads cannot pass a staged store. With room for twice the inputs, the next
+  // strip's start before it.
+  int64_t sums = int64_t(op.getAccumulators().size()) * getSlabs(type) *
+                 type.getPartColumns() / 2;
+  bool looksAhead = op.isStaged() && pressure <= 32 &&
+                    getMmaDemand(1, sums, 0, 2 * pressure).needed <=
+                        role.op.getRegistersAttr().getInt();
+  Inputs next;
+  for (auto [index, place] : llvm::enumerate(places)) {
+    Inputs inputs = next.empty() ? loadInputs(place) : next;
+    next = looksAhead && index + 1 < places.size()
+               ? loadInputs(places[index + 1])
+               : Inputs();
+    for (auto [output, strip] :
+         llvm::zip_equal(op.getOutputs(), computeStrip(place, inputs))) {
+      Position origin = place.origin;
+      ArrayRef<Value> rest = strip;
+      if (op.isStaged())
+        rest = storeStaged(b, role, getWindow(output), type.getPartColumns(),
+                           strip, origin);
+      storeDirectly(output, rest, origin);
+    }
+  }
 }
 
 static Results lowerStore(StoreOp op, StoreOpAdaptor adaptor, Role &role,

@@ -20,73 +20,98 @@ using namespace heddle;
 using namespace mlir;
 
 /// Sizes that `gemm` may get: each dynamic one from thin to large.
-static std::vector<GemmProblem> listSamples(GemmOp gemm, const GemmProblem &usual) {
-std::vector<GemmProblem> samples{usual};
-auto vary = [&](int64_t GemmSizes::*field, int64_t size, ArrayRef<int64_t> choices) {
-if (ShapedType::isStatic(size)) return;
-for (GemmProblem sample : std::exchange(samples, {}))
-for (int64_t choice : choices) {
-sample.*field = choice;
-samples.push_back(sample);
-}
-};
-ArrayRef<int64_t> lhs = gemm.getLhs().getType().getShape();
-vary(&GemmSizes::m, lhs.end()[-2], {12, 48, 128, 384, 1280, 3840, 11520});
-vary(&GemmSizes::n, gemm.getShape().back(), {512, 1280, 3840, 11520});
-vary(&GemmSizes::k, lhs.back(), {384, 2304, 13824});
-return samples;
+static std::vector<GemmProblem> listSamples(GemmOp gemm,
+                                            const GemmProblem &usual) {
+  std::vector<GemmProblem> samples{usual};
+  auto vary = [&](int64_t GemmSizes::*field, int64_t size,
+                  ArrayRef<int64_t> choices) {
+    if (ShapedType::isStatic(size))
+      return;
+    for (GemmProblem sample : std::exchange(samples, {}))
+      for (int64_t choice : choices) {
+        sample.*field = choice;
+        samples.push_back(sample);
+      }
+  };
+  ArrayRef<int64_t> lhs = gemm.getLhs().getType().getShape();
+  vary(&GemmSizes::m, lhs.end()[-2], {12, 48, 128, 384, 1280, 3840, 11520});
+  vary(&GemmSizes::n, gemm.getShape().back(), {512, 1280, 3840, 11520});
+  vary(&GemmSizes::k, lhs.back(), {384, 2304, 13824});
+  return samples;
 }
 
 /// The numbers of a GemmSizes.
 static SmallVector<Value> buildSizes(IntBuilder &b, GemmOp gemm) {
-HostArray lhs(b, gemm.getLhs());
-HostArray rhs(b, gemm.getRhs().front());
-Value batch = b.i64(1);
-Value outerK = batch;
-for (auto [dim, size] : llvm::enumerate(ArrayRef(lhs.sizes).drop_back(2))) {
-Value &count = dim + 2 < gemm.getShape().size() ? batch : outerK;
-count = b.mul(count, size);
-}
-auto getPitch = [](const HostArray &array, Major major) { return array.strides.end()[major == Major::Row ? -2 : -1]; };
-return {batch, lhs.sizes.end()[-2], rhs.sizes.back(), lhs.sizes.back(), outerK,
-getPitch(lhs, gemm.getMajor(gemm.getLhs(), /*isLhs=*/true)), getPitch(rhs, gemm.getMajor(gemm.getRhs().front(), /*isLhs=*/false)),
-getPitch(HostArray(b, gemm.getOutputs().front()), Major::Row)};
+  HostArray lhs(b, gemm.getLhs());
+  HostArray rhs(b, gemm.getRhs().front());
+  Value batch = b.i64(1);
+  Value outerK = batch;
+  for (auto [dim, size] : llvm::enumerate(ArrayRef(lhs.sizes).drop_back(2))) {
+    Value &count = dim + 2 < gemm.getShape().size() ? batch : outerK;
+    count = b.mul(count, size);
+  }
+  auto getPitch = [](const HostArray &array, Major major) {
+    return array.strides.end()[major == Major::Row ? -2 : -1];
+  };
+  return {batch,
+          lhs.sizes.end()[-2],
+          rhs.sizes.back(),
+          lhs.sizes.back(),
+          outerK,
+          getPitch(lhs, gemm.getMajor(gemm.getLhs(), /*isLhs=*/true)),
+          getPitch(rhs, gemm.getMajor(gemm.getRhs().front(), /*isLhs=*/false)),
+          getPitch(HostArray(b, gemm.getOutputs().front()), Major::Row)};
 }
 
-static void dispatch(RuntimeCalls &runtime, GemmOp gemm, const Chip &chip, ArrayRef<Schedule> portfolio) {
-std::vector<KernelModel> models;
-for (const Schedule &schedule : portfolio) models.push_back(getModel(chip, gemm.getProblem(), schedule));
-IntBuilder b(gemm.getLoc(), gemm);
-SmallVector<Value> arguments{runtime.getData(b, {reinterpret_cast<const char *>(models.data()), models.size() * sizeof(KernelModel)}), b.i64(int64_t(models.size()))};
-arguments.append(buildSizes(b, gemm));
-Value choice = runtime.call(b, "heddleChooseKernel", arguments, b.getI64Type());
-for (size_t index = 0; index < portfolio.size(); ++index)
-b.when(b.equal(choice, b.i64(int64_t(index))), [&] {
-cast<GemmOp>(b.clone(*gemm)).setScheduleAttr(ScheduleAttr::get(b.getContext(), portfolio[index]));
-});
-gemm.erase();
+static void dispatch(RuntimeCalls &runtime, GemmOp gemm, const Chip &chip,
+                     ArrayRef<Schedule> portfolio) {
+  std::vector<KernelModel> models;
+  for (const Schedule &schedule : portfolio)
+    models.push_back(getModel(chip, gemm.getProblem(), schedule));
+  IntBuilder b(gemm.getLoc(), gemm);
+  SmallVector<Value> arguments{
+      runtime.getData(b, {reinterpret_cast<const char *>(models.data()),
+                          models.size() * sizeof(KernelModel)}),
+      b.i64(int64_t(models.size()))};
+  arguments.append(buildSizes(b, gemm));
+  Value choice =
+      runtime.call(b, "heddleChooseKernel", arguments, b.getI64Type());
+  for (size_t index = 0; index < portfolio.size(); ++index)
+    b.when(b.equal(choice, b.i64(int64_t(index))), [&] {
+      cast<GemmOp>(b.clone(*gemm))
+          .setScheduleAttr(ScheduleAttr::get(b.getContext(), portfolio[index]));
+    });
+  gemm.erase();
 }
 
 namespace {
 
 struct Dispatch : heddle::impl::DispatchPassBase<Dispatch> {
-using Base::Base;
+  using Base::Base;
 
-void runOnOperation() override {
-const Chip *target = getChipOrReport(getOperation(), chip);
-ScheduleAttr defaults = parseScheduleOption(getOperation()->getLoc(), schedule);
-if (!target || !defaults) return signalPassFailure();
-RuntimeCalls runtime(getOperation());
-getOperation().walk([&](GemmOp gemm) {
-GemmProblem problem = gemm.getProblem();
-problem.needsSpillPragma = spillReady;
-SchedulePins pins = gemm.getPins(defaults.getPins());
-std::optional<Family> family = pins.family ? pins.family : getBestFamily(*target, problem.factors);
-if (maxKernels < 2 || !problem.dynamic || problem.isEmpty() || pins.tile || family != Family::Wgmma || SymbolTable::getNearestSymbolTable(gemm) != getOperation()) return;
-SmallVector<Schedule> portfolio = selectPortfolio(*target, listSamples(gemm, problem), pins, maxKernels);
-if (portfolio.size() > 1) dispatch(runtime, gemm, *target, portfolio);
-});
-}
+  void runOnOperation() override {
+    const Chip *target = getChipOrReport(getOperation(), chip);
+    ScheduleAttr defaults =
+        parseScheduleOption(getOperation()->getLoc(), schedule);
+    if (!target || !defaults)
+      return signalPassFailure();
+    RuntimeCalls runtime(getOperation());
+    getOperation().walk([&](GemmOp gemm) {
+      GemmProblem problem = gemm.getProblem();
+      problem.needsSpillPragma = spillReady;
+      SchedulePins pins = gemm.getPins(defaults.getPins());
+      std::optional<Family> family =
+          pins.family ? pins.family : getBestFamily(*target, problem.factors);
+      if (maxKernels < 2 || !problem.dynamic || problem.isEmpty() ||
+          pins.tile || family != Family::Wgmma ||
+          SymbolTable::getNearestSymbolTable(gemm) != getOperation())
+        return;
+      SmallVector<Schedule> portfolio = selectPortfolio(
+          *target, listSamples(gemm, problem), pins, maxKernels);
+      if (portfolio.size() > 1)
+        dispatch(runtime, gemm, *target, portfolio);
+    });
+  }
 };
 
 } // namespace

@@ -56,9 +56,9 @@ Value heddle::fromStorage(ImplicitLocOpBuilder &b, Value stored, Type scalar) {
 
 /// Decides what mayBeBulkStorable leaves open.
 static Value isBulkStorable(ImplicitLocOpBuilder &b, Value memref) {
-HostArray array(b, memref);
-Major major = getNearestMajor(cast<MemRefType>(memref.getType()));
-SmallVector<Value> strides = toTensorMapOrder(array.strides, major);
+  HostArray array(b, memref);
+  Major major = getNearestMajor(cast<MemRefType>(memref.getType()));
+  SmallVector<Value> strides = toTensorMapOrder(array.strides, major);
   Value bits = arith::OrIOp::create(
       b, array.first,
       arith::MulIOp::create(b, toTensorMapOrder(array.sizes, major).front(),
@@ -84,13 +84,13 @@ static Value encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   array.strides = toTensorMapOrder(array.strides, box.major);
 
   Value lines = getI64(b, box.lines);
-if (box.isRemainder)
-lines = b.createOrFold<arith::MaxUIOp>(b.createOrFold<arith::RemUIOp>(array.sizes[1], lines), getI64(b, 1));
-Type mapType = getTensorMapType(b.getContext());
+  if (box.isRemainder)
+    lines = b.createOrFold<arith::MaxUIOp>(
+        b.createOrFold<arith::RemUIOp>(array.sizes[1], lines), getI64(b, 1));
+  Type mapType = getTensorMapType(b.getContext());
   Value map = allocateOnStack(b, mapType);
   runtime.call(b, "heddleEncodeTensorMap",
-               {map, array.describe(b), getI64(b, box.swizzle),
-                lines, flags});
+               {map, array.describe(b), getI64(b, box.swizzle), lines, flags});
   return LLVM::LoadOp::create(b, mapType, map);
 }
 

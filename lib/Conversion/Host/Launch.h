@@ -23,8 +23,8 @@ struct TensorMapBox {
   /// Whether the kernel stores through the map, and so can do without it.
   bool isStore = false;
   bool roundsToTf32 = false;
-/// Whether it has only the lines that whole boxes leave over.
-bool isRemainder = false;
+  /// Whether it has only the lines that whole boxes leave over.
+  bool isRemainder = false;
 
   auto tie() const {
     return std::tie(major, lines, swizzle, isStore, roundsToTf32, isRemainder);

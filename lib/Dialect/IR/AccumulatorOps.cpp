@@ -67,29 +67,38 @@ static LogicalResult verifyLanded(Operation *op, ValueRange accumulators) {
 LogicalResult AddOp::verify() { return verifyLanded(*this, getOperands()); }
 
 int64_t ShareOp::getRowBytes(AccumulatorType type, int64_t count) {
-int64_t warps = type.getGridRows() * type.getTraits().warpsPerConsumer;
-return warps * kFlagBytes + count * type.getRows() * type.getColumns() * getElementBytes(type.getElementType());
+  int64_t warps = type.getGridRows() * type.getTraits().warpsPerConsumer;
+  return warps * kFlagBytes + count * type.getRows() * type.getColumns() *
+                                  getElementBytes(type.getElementType());
 }
 
-static LogicalResult verifySharing(Operation *op, TypeRange sums, MemRefType workspace) {
-if (sums.empty() || !llvm::all_equal(sums))
-return op->emitOpError("expected accumulators of one type");
-auto type = cast<AccumulatorType>(sums.front());
-if (type.getGridColumns() != 1 || op->getParentOfType<RoleOp>().getTeams() != 1)
-return op->emitOpError("expected one team, with one consumer along N");
-int64_t bytes = ShareOp::getRowBytes(type, int64_t(sums.size()));
-if (workspace.getRank() != 2 || !workspace.getLayout().isIdentity() || workspace.getDimSize(1) < bytes || workspace.getDimSize(1) % kCopyGranule != 0)
-return op->emitOpError() << "expected a workspace with contiguous, aligned rows of at least " << bytes << " bytes, found " << workspace;
-return success();
+static LogicalResult verifySharing(Operation *op, TypeRange sums,
+                                   MemRefType workspace) {
+  if (sums.empty() || !llvm::all_equal(sums))
+    return op->emitOpError("expected accumulators of one type");
+  auto type = cast<AccumulatorType>(sums.front());
+  if (type.getGridColumns() != 1 ||
+      op->getParentOfType<RoleOp>().getTeams() != 1)
+    return op->emitOpError("expected one team, with one consumer along N");
+  int64_t bytes = ShareOp::getRowBytes(type, int64_t(sums.size()));
+  if (workspace.getRank() != 2 || !workspace.getLayout().isIdentity() ||
+      workspace.getDimSize(1) < bytes ||
+      workspace.getDimSize(1) % kCopyGranule != 0)
+    return op->emitOpError()
+           << "expected a workspace with contiguous, aligned rows of at least "
+           << bytes << " bytes, found " << workspace;
+  return success();
 }
 
 LogicalResult ShareOp::verify() {
-if (failed(verifySharing(*this, getAccumulators().getTypes(), getWorkspace().getType()))) return failure();
-return verifyLanded(*this, getAccumulators());
+  if (failed(verifySharing(*this, getAccumulators().getTypes(),
+                           getWorkspace().getType())))
+    return failure();
+  return verifyLanded(*this, getAccumulators());
 }
 
 LogicalResult GatherOp::verify() {
-return verifySharing(*this, getResultTypes(), getWorkspace().getType());
+  return verifySharing(*this, getResultTypes(), getWorkspace().getType());
 }
 
 LogicalResult StoreOp::verify() {

@@ -156,17 +156,20 @@ llvm::Error heddle::checkWritable(MemRefType type) {
 
 /// The size of the dimension that `type` is stored along.
 static int64_t getLineLength(MemRefType type) {
-return type.getShape().end()[getNearestMajor(type) == Major::Row ? -1 : -2];
+  return type.getShape().end()[getNearestMajor(type) == Major::Row ? -1 : -2];
 }
 
 bool heddle::mayBeBulkStorable(MemRefType type) {
-return !llvm::errorToBool(checkCopyable(type, getNearestMajor(type))) && type.getRank() <= kMaxTensorMapRank &&
-(ShapedType::isDynamic(getLineLength(type)) || getLineLength(type) * getElementBytes(type) % kCopyGranule == 0);
+  return !llvm::errorToBool(checkCopyable(type, getNearestMajor(type))) &&
+         type.getRank() <= kMaxTensorMapRank &&
+         (ShapedType::isDynamic(getLineLength(type)) ||
+          getLineLength(type) * getElementBytes(type) % kCopyGranule == 0);
 }
 
 bool heddle::isBulkStorable(MemRefType type) {
-if (!mayBeBulkStorable(type) || ShapedType::isDynamic(getLineLength(type))) return false;
-auto [strides, offset] = type.getStridesAndOffset();
+  if (!mayBeBulkStorable(type) || ShapedType::isDynamic(getLineLength(type)))
+    return false;
+  auto [strides, offset] = type.getStridesAndOffset();
   return type.getLayout().isIdentity() ||
          (ShapedType::isStatic(offset) && ShapedType::isStaticShape(strides));
 }

@@ -4,8 +4,8 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
-#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -22,29 +22,41 @@ static FailureOr<SmallVector<int64_t>> parseDims(AsmParser &parser) {
 #include "heddle/Dialect/IR/Enums.cpp.inc"
 
 static FailureOr<std::optional<bool>> parseFlag(AsmParser &parser) {
-for (bool flag : {false, true})
-if (succeeded(parser.parseOptionalKeyword(llvm::toStringRef(flag)))) return std::optional(flag);
-return parser.emitError(parser.getCurrentLocation(), "expected 'true' or 'false'");
+  for (bool flag : {false, true})
+    if (succeeded(parser.parseOptionalKeyword(llvm::toStringRef(flag))))
+      return std::optional(flag);
+  return parser.emitError(parser.getCurrentLocation(),
+                          "expected 'true' or 'false'");
 }
 
-static constexpr std::pair<StringLiteral, bool Streams::*> kStreamNames[] = {{"lhs", &Streams::lhs}, {"rhs", &Streams::rhs}, {"results", &Streams::results}};
+static constexpr std::pair<StringLiteral, bool Streams::*> kStreamNames[] = {
+    {"lhs", &Streams::lhs},
+    {"rhs", &Streams::rhs},
+    {"results", &Streams::results}};
 
 static FailureOr<std::optional<Streams>> parseStreams(AsmParser &parser) {
-Streams streams;
-if (succeeded(parser.parseOptionalKeyword("none"))) return std::optional(streams);
-do {
-const auto *found = llvm::find_if(kStreamNames, [&](auto &entry) { return succeeded(parser.parseOptionalKeyword(entry.first)); });
-if (found == std::end(kStreamNames))
-return parser.emitError(parser.getCurrentLocation(), "expected 'none', or 'lhs', 'rhs' and 'results' joined by '+'");
-streams.*found->second = true;
-} while (succeeded(parser.parseOptionalPlus()));
-return std::optional(streams);
+  Streams streams;
+  if (succeeded(parser.parseOptionalKeyword("none")))
+    return std::optional(streams);
+  do {
+    const auto *found = llvm::find_if(kStreamNames, [&](auto &entry) {
+      return succeeded(parser.parseOptionalKeyword(entry.first));
+    });
+    if (found == std::end(kStreamNames))
+      return parser.emitError(
+          parser.getCurrentLocation(),
+          "expected 'none', or 'lhs', 'rhs' and 'results' joined by '+'");
+    streams.*found->second = true;
+  } while (succeeded(parser.parseOptionalPlus()));
+  return std::optional(streams);
 }
 
 static void printStreams(AsmPrinter &printer, Streams streams) {
-SmallVector<StringRef> names;
-for (auto [name, flag] : kStreamNames) if (streams.*flag) names.push_back(name);
-printer << (names.empty() ? "none" : llvm::join(names, "+"));
+  SmallVector<StringRef> names;
+  for (auto [name, flag] : kStreamNames)
+    if (streams.*flag)
+      names.push_back(name);
+  printer << (names.empty() ? "none" : llvm::join(names, "+"));
 }
 
 #define GET_ATTRDEF_CLASSES
@@ -80,14 +92,17 @@ LogicalResult ScheduleAttr::verify(
     std::optional<int64_t> stages, ArrayRef<int64_t> consumers,
     ArrayRef<int64_t> cluster, std::optional<int64_t> minBlocks,
     std::optional<int64_t> group, std::optional<int64_t> producerRegisters,
-    std::optional<int64_t> consumerRegisters, std::optional<int64_t> teams, std::optional<int64_t> split, std::optional<bool>, std::optional<bool>, std::optional<Streams>) {
+    std::optional<int64_t> consumerRegisters, std::optional<int64_t> teams,
+    std::optional<int64_t> split, std::optional<bool>, std::optional<bool>,
+    std::optional<Streams>) {
   if (failed(verifyField(emitError, "tile", tile, 3)) ||
       failed(verifyField(emitError, "consumers", consumers, 2)) ||
       failed(verifyField(emitError, "cluster", cluster, 2)))
     return failure();
   for (auto [name, value] :
        {std::pair{"stages", stages}, std::pair{"min_blocks", minBlocks},
-        std::pair{"group", group}, std::pair{"teams", teams}, std::pair{"split", split},
+        std::pair{"group", group}, std::pair{"teams", teams},
+        std::pair{"split", split},
         std::pair{"producer_registers", producerRegisters},
         std::pair{"consumer_registers", consumerRegisters}})
     if (value && failed(verifyField(emitError, name, *value)))
@@ -100,7 +115,9 @@ ScheduleAttr ScheduleAttr::get(MLIRContext *context, const Schedule &schedule) {
              {schedule.tile.m, schedule.tile.n, schedule.tile.k},
              schedule.stages, {schedule.consumers.m, schedule.consumers.n},
              {schedule.cluster.m, schedule.cluster.n}, schedule.minBlocks,
-             schedule.group, schedule.producerRegisters, schedule.consumerRegisters, schedule.teams, schedule.split, schedule.swap, schedule.earlyStart, schedule.evictFirst);
+             schedule.group, schedule.producerRegisters,
+             schedule.consumerRegisters, schedule.teams, schedule.split,
+             schedule.swap, schedule.earlyStart, schedule.evictFirst);
 }
 
 static std::optional<Grid> toGrid(ArrayRef<int64_t> dims) {
@@ -120,11 +137,11 @@ SchedulePins ScheduleAttr::getPins() const {
   pins.cluster = toGrid(getCluster());
   pins.minBlocks = getMinBlocks();
   pins.group = getGroup();
-pins.teams = getTeams();
-pins.split = getSplit();
-pins.swap = getSwap();
-pins.evictFirst = getEvictFirst();
-pins.earlyStart = getEarlyStart();
+  pins.teams = getTeams();
+  pins.split = getSplit();
+  pins.swap = getSwap();
+  pins.evictFirst = getEvictFirst();
+  pins.earlyStart = getEarlyStart();
   pins.producerRegisters = getProducerRegisters();
   pins.consumerRegisters = getConsumerRegisters();
   return pins;
@@ -143,11 +160,11 @@ std::optional<Schedule> ScheduleAttr::getCompleteSchedule() const {
   schedule.cluster = *pins.cluster;
   schedule.minBlocks = *pins.minBlocks;
   schedule.group = *pins.group;
-schedule.teams = pins.teams.value_or(1);
-schedule.split = pins.split.value_or(1);
-schedule.swap = pins.swap.value_or(false);
-schedule.evictFirst = pins.evictFirst.value_or(Streams());
-schedule.earlyStart = pins.earlyStart.value_or(false);
+  schedule.teams = pins.teams.value_or(1);
+  schedule.split = pins.split.value_or(1);
+  schedule.swap = pins.swap.value_or(false);
+  schedule.evictFirst = pins.evictFirst.value_or(Streams());
+  schedule.earlyStart = pins.earlyStart.value_or(false);
   schedule.producerRegisters = pins.producerRegisters;
   schedule.consumerRegisters = pins.consumerRegisters;
   return schedule;

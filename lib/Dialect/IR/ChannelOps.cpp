@@ -39,9 +39,10 @@ ChannelUsers heddle::getChannelUsers(ChannelOp channel) {
 }
 
 int64_t ChannelUsers::getTeams() const {
-int64_t teams = 1;
-for (RoleOp role : consumers) teams = std::max(teams, role.getTeams());
-return teams;
+  int64_t teams = 1;
+  for (RoleOp role : consumers)
+    teams = std::max(teams, role.getTeams());
+  return teams;
 }
 
 TileType ChannelOp::getTileType(size_t index) {
@@ -115,23 +116,23 @@ LogicalResult ViewOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return success(tile != nullptr);
 }
 
-static LogicalResult verifyTurn(Operation *op, FlatSymbolRefAttr name, SymbolTableCollection &symbols) {
-auto channel = lookupOrReport<ChannelOp>(op, name, symbols);
-if (!channel) return failure();
-auto role = op->getParentOfType<RoleOp>();
-if (role.getTeams() == 1 || !getChannelUsers(channel).consumers.contains(role))
-return op->emitOpError("expected a role with teams that waits for the channel's slots");
-return success();
+static LogicalResult verifyTurn(Operation *op, FlatSymbolRefAttr name,
+                                SymbolTableCollection &symbols) {
+  auto channel = lookupOrReport<ChannelOp>(op, name, symbols);
+  if (!channel)
+    return failure();
+  auto role = op->getParentOfType<RoleOp>();
+  if (role.getTeams() == 1 ||
+      !getChannelUsers(channel).consumers.contains(role))
+    return op->emitOpError(
+        "expected a role with teams that waits for the channel's slots");
+  return success();
 }
 
 LogicalResult TakeTurnOp::verifySymbolUses(SymbolTableCollection &symbols) {
-return verifyTurn(*this, getChannelAttr(), symbols);
+  return verifyTurn(*this, getChannelAttr(), symbols);
 }
 
 LogicalResult PassTurnOp::verifySymbolUses(SymbolTableCollection &symbols) {
-return verifyTurn(*this, getChannelAttr(), symbols);
-}
-
-LogicalResult PrefetchOp::verify() {
-return verifyLoad(*this, getSource().getType(), getIndices(), getTile());
+  return verifyTurn(*this, getChannelAttr(), symbols);
 }

@@ -30,24 +30,34 @@ static int64_t countInstructions(Operation &op) {
 EpilogueCost heddle::getEpilogueCost(Region &epilogue, ValueRange inputs,
                                      ValueRange outputs) {
   // A strip of an array, and half as much for a broadcast or a function.
-constexpr int64_t strip = 16;
-EpilogueCost cost;
-cost.registers = -strip;
-int64_t arrays = 0;
-bool dynamic = false;
-auto visit = [&](Value value, int64_t &bytes) {
-auto type = dyn_cast<MemRefType>(value.getType());
-if (!type) return;
-++arrays;
-dynamic |= hasDynamicStrides(value);
-bool isBroadcast = llvm::is_contained(ArrayRef(type.getStridesAndOffset().first).take_back(2), 0) && &bytes == &cost.inputBytes;
-bytes += isBroadcast ? 0 : getElementBytes(type);
-cost.registers += isBroadcast && getElementBytes(type) <= 2 ? strip / 2 : strip;
-};
-for (Value input : inputs) visit(input, cost.inputBytes);
-for (Value output : outputs) visit(output, cost.outputBytes);
-for (Operation &op : epilogue.front().without_terminator()) cost.instructions += countInstructions(op);
-if (dynamic && arrays > 1) cost.registers += strip * (1 + arrays / 3);
-if (llvm::any_of(epilogue.front(), isFunction)) cost.registers += strip / 2;
-return cost;
+  constexpr int64_t strip = 16;
+  EpilogueCost cost;
+  cost.registers = -strip;
+  int64_t arrays = 0;
+  bool dynamic = false;
+  auto visit = [&](Value value, int64_t &bytes) {
+    auto type = dyn_cast<MemRefType>(value.getType());
+    if (!type)
+      return;
+    ++arrays;
+    dynamic |= hasDynamicStrides(value);
+    bool isBroadcast =
+        llvm::is_contained(
+            ArrayRef(type.getStridesAndOffset().first).take_back(2), 0) &&
+        &bytes == &cost.inputBytes;
+    bytes += isBroadcast ? 0 : getElementBytes(type);
+    cost.registers +=
+        isBroadcast && getElementBytes(type) <= 2 ? strip / 2 : strip;
+  };
+  for (Value input : inputs)
+    visit(input, cost.inputBytes);
+  for (Value output : outputs)
+    visit(output, cost.outputBytes);
+  for (Operation &op : epilogue.front().without_terminator())
+    cost.instructions += countInstructions(op);
+  if (dynamic && arrays > 1)
+    cost.registers += strip * (1 + arrays / 3);
+  if (llvm::any_of(epilogue.front(), isFunction))
+    cost.registers += strip / 2;
+  return cost;
 }

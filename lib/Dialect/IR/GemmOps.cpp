@@ -99,20 +99,24 @@ GemmProblem GemmOp::getProblem() {
     return getMajor(rhs, /*isLhs=*/false) == Major::Column;
   });
   problem.lhsIsKContiguous = getMajor(getLhs(), /*isLhs=*/true) == Major::Row;
-problem.factors = getFactors(getLhs().getType().getElementType(),
-                 has(Arithmetic::Tf32) && problem.rhsIsKContiguous && problem.lhsIsKContiguous);
+  problem.factors =
+      getFactors(getLhs().getType().getElementType(),
+                 has(Arithmetic::Tf32) && problem.rhsIsKContiguous &&
+                     problem.lhsIsKContiguous);
   problem.promotes =
       problem.factors == Factors::Fp8 && !has(Arithmetic::FastAccumulate);
   problem.products = static_cast<int64_t>(getRhs().size());
   auto getPitch = [](Value array, Major major) {
-auto type = cast<MemRefType>(array.getType());
-int64_t stride = type.getStridesAndOffset().first.end()[major == Major::Row ? -2 : -1];
-return ShapedType::isDynamic(stride) ? 0 : stride * getElementBytes(type);
-};
-problem.lhsPitch = getPitch(getLhs(), getMajor(getLhs(), /*isLhs=*/true));
-problem.rhsPitch = getPitch(getRhs().front(), getMajor(getRhs().front(), /*isLhs=*/false));
-problem.resultPitch = getPitch(getOutputs().front(), Major::Row);
-problem.dynamicStrides =
+    auto type = cast<MemRefType>(array.getType());
+    int64_t stride =
+        type.getStridesAndOffset().first.end()[major == Major::Row ? -2 : -1];
+    return ShapedType::isDynamic(stride) ? 0 : stride * getElementBytes(type);
+  };
+  problem.lhsPitch = getPitch(getLhs(), getMajor(getLhs(), /*isLhs=*/true));
+  problem.rhsPitch =
+      getPitch(getRhs().front(), getMajor(getRhs().front(), /*isLhs=*/false));
+  problem.resultPitch = getPitch(getOutputs().front(), Major::Row);
+  problem.dynamicStrides =
       hasDynamicStrides(getLhs()) || llvm::any_of(getRhs(), hasDynamicStrides);
   problem.epilogue = getEpilogueCost(getEpilogue(), getInputs(), getOutputs());
   return problem;

@@ -31,9 +31,11 @@ static LogicalResult verifyChannelUsers(ChannelOp channel) {
            << users.producers.size();
   if (users.consumers.empty())
     return channel.emitOpError("has no role that waits for its slots");
-  if (users.getTeams() > 1 && (users.feedsItself() || users.consumers.size() > 1))
-return channel.emitOpError("goes to a role with teams, which has to be its only consumer and cannot fill it");
-if (users.feedsItself() &&
+  if (users.getTeams() > 1 &&
+      (users.feedsItself() || users.consumers.size() > 1))
+    return channel.emitOpError("goes to a role with teams, which has to be its "
+                               "only consumer and cannot fill it");
+  if (users.feedsItself() &&
       (users.consumers != users.producers || !users.multicastAxes.empty()))
     return channel.emitOpError(
         "is filled by a role that works on accumulators, which "
@@ -91,7 +93,8 @@ static LogicalResult verifyAccumulatorGrid(RoleOp role, Operation *op) {
     if (accumulator && accumulator.getGridRows() *
                                accumulator.getGridColumns() *
                                accumulator.getTraits().warpsPerConsumer !=
-                           role.getTeamWarpgroups() * getTraits(Family::Wgmma).warpsPerConsumer)
+                           role.getTeamWarpgroups() *
+                               getTraits(Family::Wgmma).warpsPerConsumer)
       return op->emitOpError()
              << "expected an accumulator divided among the role's "
              << role.getTeamWarpgroups() << " warpgroup(s), found " << type;
@@ -100,11 +103,12 @@ static LogicalResult verifyAccumulatorGrid(RoleOp role, Operation *op) {
 }
 
 LogicalResult RoleOp::verify() {
-if (getTeams() < 1 || int64_t(getWarpgroups()) % getTeams() != 0)
-return emitOpError() << "cannot divide " << getWarpgroups() << " warpgroup(s) into " << getTeams() << " teams";
-if (getTeams() > 1 && !isCollective())
-return emitOpError("runs on one thread, and so cannot have teams");
-return success();
+  if (getTeams() < 1 || int64_t(getWarpgroups()) % getTeams() != 0)
+    return emitOpError() << "cannot divide " << getWarpgroups()
+                         << " warpgroup(s) into " << getTeams() << " teams";
+  if (getTeams() > 1 && !isCollective())
+    return emitOpError("runs on one thread, and so cannot have teams");
+  return success();
 }
 
 LogicalResult RoleOp::verifyRegions() {

@@ -20,56 +20,73 @@ namespace json = llvm::json;
 constexpr int64_t kTuningVersion = 1;
 
 std::string heddle::getTuningKey(GemmOp gemm) {
-GemmProblem problem = gemm.getProblem();
-std::string key;
-llvm::raw_string_ostream out(key);
-out << llvm::formatv("{0}x{1}x{2}x{3}x{4} {5}{6}", problem.batch, problem.m, problem.n, problem.outerK, problem.k, problem.lhsIsKContiguous ? 'n' : 't', problem.rhsIsKContiguous ? 't' : 'n');
-for (Value operand : gemm->getOperands()) out << ' ' << getElementTypeOrSelf(operand);
-out << ' ' << stringifyArithmetic(gemm.getArithmetic());
-for (Operation &op : gemm.getEpilogue().front().without_terminator())
-if (!op.hasTrait<OpTrait::ConstantLike>()) out << ' ' << op.getName().stripDialect();
-return key;
+  GemmProblem problem = gemm.getProblem();
+  std::string key;
+  llvm::raw_string_ostream out(key);
+  out << llvm::formatv("{0}x{1}x{2}x{3}x{4} {5}{6}", problem.batch, problem.m,
+                       problem.n, problem.outerK, problem.k,
+                       problem.lhsIsKContiguous ? 'n' : 't',
+                       problem.rhsIsKContiguous ? 't' : 'n');
+  for (Value operand : gemm->getOperands())
+    out << ' ' << getElementTypeOrSelf(operand);
+  out << ' ' << stringifyArithmetic(gemm.getArithmetic());
+  for (Operation &op : gemm.getEpilogue().front().without_terminator())
+    if (!op.hasTrait<OpTrait::ConstantLike>())
+      out << ' ' << op.getName().stripDialect();
+  return key;
 }
 
 /// The text of the schedule for each key.
-static llvm::Expected<std::map<std::string, std::string>> readTuning(StringRef path, StringRef chip) {
-auto file = readInput(path);
-if (!file) return file.takeError();
-if (llvm::Error error = checkNesting((*file)->getBuffer(), "#")) return error;
-llvm::Expected<json::Value> parsed = json::parse((*file)->getBuffer());
-if (!parsed) return makeError("it is not JSON: {0}", toString(parsed.takeError()));
-json::Path::Root root("the file");
-json::ObjectMapper fields(*parsed, root);
-int64_t version = 0;
-std::string builtFor;
-std::map<std::string, std::string> schedules;
-if (!fields || !fields.map("version", version)) return root.getError();
-if (version < 1 || version > kTuningVersion)
-return makeError("it has version {0}, and this release reads up to version {1}", version, kTuningVersion);
-if (!fields.map("chip", builtFor) || !fields.map("schedules", schedules)) return root.getError();
-if (builtFor != chip) return makeError("it is for {0}, and the target is {1}", builtFor, chip);
-return schedules;
+static llvm::Expected<std::map<std::string, std::string>>
+readTuning(StringRef path, StringRef chip) {
+  auto file = readInput(path);
+  if (!file)
+    return file.takeError();
+  if (llvm::Error error = checkNesting((*file)->getBuffer(), "#"))
+    return error;
+  llvm::Expected<json::Value> parsed = json::parse((*file)->getBuffer());
+  if (!parsed)
+    return makeError("it is not JSON: {0}", toString(parsed.takeError()));
+  json::Path::Root root("the file");
+  json::ObjectMapper fields(*parsed, root);
+  int64_t version = 0;
+  std::string builtFor;
+  std::map<std::string, std::string> schedules;
+  if (!fields || !fields.map("version", version))
+    return root.getError();
+  if (version < 1 || version > kTuningVersion)
+    return makeError(
+        "it has version {0}, and this release reads up to version {1}", version,
+        kTuningVersion);
+  if (!fields.map("chip", builtFor) || !fields.map("schedules", schedules))
+    return root.getError();
+  if (builtFor != chip)
+    return makeError("it is for {0}, and the target is {1}", builtFor, chip);
+  return schedules;
 }
 
 namespace {
 
 struct ApplyTuning : heddle::impl::ApplyTuningPassBase<ApplyTuning> {
-using Base::Base;
+  using Base::Base;
 
-void runOnOperation() override {
-Location location = FileLineColLoc::get(&getContext(), file, 0, 0);
-auto texts = readTuning(file, chip);
-if (!texts) {
-emitError(location, "cannot use the tuning file: ") << toString(texts.takeError());
-return signalPassFailure();
-}
-llvm::StringMap<ScheduleAttr> schedules;
-for (const auto &[key, text] : *texts)
-if (!(schedules[key] = parseScheduleOption(location, text))) return signalPassFailure();
-getOperation()->walk([&](GemmOp gemm) {
-if (!gemm.getSchedule() && !gemm.getProblem().dynamic) gemm.setScheduleAttr(schedules.lookup(getTuningKey(gemm)));
-});
-}
+  void runOnOperation() override {
+    Location location = FileLineColLoc::get(&getContext(), file, 0, 0);
+    auto texts = readTuning(file, chip);
+    if (!texts) {
+      emitError(location, "cannot use the tuning file: ")
+          << toString(texts.takeError());
+      return signalPassFailure();
+    }
+    llvm::StringMap<ScheduleAttr> schedules;
+    for (const auto &[key, text] : *texts)
+      if (!(schedules[key] = parseScheduleOption(location, text)))
+        return signalPassFailure();
+    getOperation()->walk([&](GemmOp gemm) {
+      if (!gemm.getSchedule() && !gemm.getProblem().dynamic)
+        gemm.setScheduleAttr(schedules.lookup(getTuningKey(gemm)));
+    });
+  }
 };
 
 } // namespace

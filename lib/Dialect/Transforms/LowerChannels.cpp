@@ -56,9 +56,9 @@ struct Ring {
   DenseSet<Operation *> needBarrier;
   Cursor producer;
   DenseMap<Operation *, Cursor> consumers;
-/// A barrier for each team, and a variable with the parity to wait for.
-FlatSymbolRefAttr turns;
-Value turnPhase;
+  /// A barrier for each team, and a variable with the parity to wait for.
+  FlatSymbolRefAttr turns;
+  Value turnPhase;
 
   Value takeSlot(IntBuilder &b, Cursor cursor, FlatSymbolRefAttr barriers);
   Value getTile(IntBuilder &b, Value stage, uint64_t index);
@@ -90,14 +90,15 @@ Value Ring::getTile(IntBuilder &b, Value stage, uint64_t index) {
 }
 
 static Value createVariable(IntBuilder &b, IntBuilder::Operand initial) {
-Value variable = memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
-memref::StoreOp::create(b, b.i32(initial), variable);
-return variable;
+  Value variable =
+      memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
+  memref::StoreOp::create(b, b.i32(initial), variable);
+  return variable;
 }
 
 static Cursor createCursor(RoleOp role, int64_t firstPhase) {
-IntBuilder b(role.getLoc(), role.getBodyRegion());
-return {createVariable(b, 0), createVariable(b, firstPhase)};
+  IntBuilder b(role.getLoc(), role.getBodyRegion());
+  return {createVariable(b, 0), createVariable(b, firstPhase)};
 }
 
 static bool mayFollowRelease(AcquireOp acquire) {
@@ -139,7 +140,8 @@ static Ring createRing(ChannelOp channel, const Chip &chip,
 
   IntBuilder b(channel.getLoc(), channel);
   auto stages = static_cast<int64_t>(channel.getStages());
-  auto declare = [&](StringRef suffix, int64_t count, int64_t arrivals, int64_t first) {
+  auto declare = [&](StringRef suffix, int64_t count, int64_t arrivals,
+                     int64_t first) {
     auto barriers = BarriersOp::create(
         b, (channel.getSymName() + suffix).str(), count, arrivals,
         channel.getPlacementAttr().getBarriers() + first * kBarrierBytes);
@@ -147,11 +149,12 @@ static Ring createRing(ChannelOp channel, const Chip &chip,
   };
   ring.full = declare("_full", stages, 1, 0);
   ring.empty = declare("_empty", stages, warps * blocks, stages);
-if (users.getTeams() > 1) {
-ring.turns = declare("_turn", users.getTeams(), warps, 2 * stages);
-b.setInsertionPointToStart(RoleOp(users.consumers.front()).getBody());
-ring.turnPhase = createVariable(b, b.select(b.equal(TeamIdOp::create(b).getResult(), 0), 1, 0));
-}
+  if (users.getTeams() > 1) {
+    ring.turns = declare("_turn", users.getTeams(), warps, 2 * stages);
+    b.setInsertionPointToStart(RoleOp(users.consumers.front()).getBody());
+    ring.turnPhase = createVariable(
+        b, b.select(b.equal(TeamIdOp::create(b).getResult(), 0), 1, 0));
+  }
 
   if (blocks > 1) {
     b.setInsertionPointToEnd(RoleOp(users.producers.front()).getBody());
@@ -180,7 +183,8 @@ static Value lower(CopyOp op, CopyOpAdaptor adaptor, Ring &ring,
     ThreadLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile);
   else
     BulkLoadOp::create(b, adaptor.getSource(), adaptor.getIndices(), tile,
-                       ring.full, adaptor.getSlot(), op.getMulticastAttr(), op.getEvictFirst(), op.getClipped());
+                       ring.full, adaptor.getSlot(), op.getMulticastAttr(),
+                       op.getEvictFirst(), op.getClipped());
   return {};
 }
 
@@ -215,29 +219,32 @@ static Value lower(ReleaseOp, ReleaseOpAdaptor adaptor, Ring &ring,
 }
 
 static void lowerTurns(RoleOp role, Rings &rings) {
-role.walk([&](TakeTurnOp op) {
-IntBuilder b(op.getLoc(), op);
-Ring &ring = rings[op.getChannelAttr().getAttr()];
-Cursor cursor = ring.consumers.at(role);
-auto flip = [&](Value variable, IntBuilder::Operand bit) {
-Value phase = memref::LoadOp::create(b, variable);
-memref::StoreOp::create(b, b.flip(phase, bit), variable);
-return phase;
-};
-auto stages = int64_t(ring.channel.getStages());
-Value ahead = b.add(memref::LoadOp::create(b, cursor.stage).getResult(), op.getAfter());
-memref::StoreOp::create(b, b.rem(ahead, stages), cursor.stage);
-flip(cursor.phase, b.mask(b.div(ahead, stages), 1));
-Value team = TeamIdOp::create(b);
-BarrierWaitOp::create(b, ring.turns, team, flip(ring.turnPhase, 1));
-op.erase();
-});
-role.walk([&](PassTurnOp op) {
-IntBuilder b(op.getLoc(), op);
-Value next = b.rem(b.add(TeamIdOp::create(b).getResult(), 1), role.getTeams());
-BarrierArriveOp::create(b, rings[op.getChannelAttr().getAttr()].turns.getValue(), next);
-op.erase();
-});
+  role.walk([&](TakeTurnOp op) {
+    IntBuilder b(op.getLoc(), op);
+    Ring &ring = rings[op.getChannelAttr().getAttr()];
+    Cursor cursor = ring.consumers.at(role);
+    auto flip = [&](Value variable, IntBuilder::Operand bit) {
+      Value phase = memref::LoadOp::create(b, variable);
+      memref::StoreOp::create(b, b.flip(phase, bit), variable);
+      return phase;
+    };
+    auto stages = int64_t(ring.channel.getStages());
+    Value ahead = b.add(memref::LoadOp::create(b, cursor.stage).getResult(),
+                        op.getAfter());
+    memref::StoreOp::create(b, b.rem(ahead, stages), cursor.stage);
+    flip(cursor.phase, b.mask(b.div(ahead, stages), 1));
+    Value team = TeamIdOp::create(b);
+    BarrierWaitOp::create(b, ring.turns, team, flip(ring.turnPhase, 1));
+    op.erase();
+  });
+  role.walk([&](PassTurnOp op) {
+    IntBuilder b(op.getLoc(), op);
+    Value next =
+        b.rem(b.add(TeamIdOp::create(b).getResult(), 1), role.getTeams());
+    BarrierArriveOp::create(
+        b, rings[op.getChannelAttr().getAttr()].turns.getValue(), next);
+    op.erase();
+  });
 }
 
 namespace {
@@ -276,9 +283,9 @@ static LogicalResult lowerChannels(LaunchOp launch, const Chip &chip) {
   }
 
   for (RoleOp role : launch.getOps<RoleOp>())
-lowerTurns(role, rings);
+    lowerTurns(role, rings);
 
-MLIRContext *context = launch.getContext();
+  MLIRContext *context = launch.getContext();
   TypeConverter types;
   types.addConversion([](Type type) { return type; });
   types.addConversion([&](SlotType) { return IntegerType::get(context, 32); });

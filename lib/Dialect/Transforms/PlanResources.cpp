@@ -53,11 +53,15 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
   for (Type type : role.getCaptures().getTypes())
     if (auto array = dyn_cast<MemRefType>(type))
       rank = std::max(rank, array.getRank());
-  // Clipping or counts that only a call knows, and a split, each take as much as a dimension.
-bool dynamic = llvm::any_of(role.getCaptures().getTypes(), [](Type type) { return type.isInteger(); });
-role.walk([&](CopyOp copy) { dynamic |= copy.getClipped(); });
-bool splits = role->getParentOp()->walk([](ShareOp) { return WalkResult::interrupt(); }).wasInterrupted();
-RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
+  // Clipping or counts that only a call knows, and a split, each take as much
+  // as a dimension.
+  bool dynamic = llvm::any_of(role.getCaptures().getTypes(),
+                              [](Type type) { return type.isInteger(); });
+  role.walk([&](CopyOp copy) { dynamic |= copy.getClipped(); });
+  bool splits = role->getParentOp()
+                    ->walk([](ShareOp) { return WalkResult::interrupt(); })
+                    .wasInterrupted();
+  RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
   if (role.isCollective()) {
     Family family = Family::Wgmma;
     Grid part{0, 0};
@@ -70,9 +74,9 @@ RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
     });
     role.walk([&](StoreOp store) {
       epilogue = std::max(epilogue,
-                        getEpilogueCost(store.getEpilogue(), store.getInputs(),
-                                        store.getOutputs())
-                            .registers);
+                          getEpilogueCost(store.getEpilogue(),
+                                          store.getInputs(), store.getOutputs())
+                              .registers);
     });
     int64_t peak =
         getPeakAccumulators(chip, Liveness(role), *role.getBody(), 0);
@@ -131,10 +135,11 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
                               "out already, with no channels left");
   SmallVector<RingDemand> rings;
   for (ChannelOp channel : launch.getOps<ChannelOp>()) {
-ChannelUsers users = getChannelUsers(channel);
-rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes(), !users.feedsItself(), users.getTeams()});
-}
-int64_t storingWarps = 0;
+    ChannelUsers users = getChannelUsers(channel);
+    rings.push_back({int64_t(channel.getStages()), channel.getSlotBytes(),
+                     !users.feedsItself(), users.getTeams()});
+  }
+  int64_t storingWarps = 0;
   for (RoleOp role : launch.getOps<RoleOp>())
     storingWarps += getStoringWarps(chip, role);
   auto minBlocks = static_cast<int64_t>(launch.getMinBlocks());

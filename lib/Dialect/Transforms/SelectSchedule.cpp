@@ -71,7 +71,8 @@ struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
 
   void runOnOperation() override {
     const Chip *target = getChipOrReport(getOperation(), chip);
-    ScheduleAttr defaults = parseScheduleOption(getOperation()->getLoc(), schedule);
+    ScheduleAttr defaults =
+        parseScheduleOption(getOperation()->getLoc(), schedule);
     if (!target || !defaults)
       return signalPassFailure();
     getOperation()->walk([&](GemmOp gemm) {

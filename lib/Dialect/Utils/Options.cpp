@@ -24,16 +24,16 @@ ScheduleAttr heddle::parseScheduleOption(Location location, StringRef text) {
   Attribute attribute;
   {
     // The parser's locations would point into a string that nobody sees.
-    ScopedDiagnosticHandler capture(location.getContext(), [&](Diagnostic &error) {
-      if (reason.empty())
-        reason = error.str();
-    });
+    ScopedDiagnosticHandler capture(location.getContext(),
+                                    [&](Diagnostic &error) {
+                                      if (reason.empty())
+                                        reason = error.str();
+                                    });
     attribute = parseAttribute(source, location.getContext());
   }
   auto schedule = dyn_cast_if_present<ScheduleAttr>(attribute);
   if (!schedule)
-    emitError(location)
-        << "cannot read the schedule '" << text
-        << "': " << (attribute ? "it is another attribute" : reason);
+    emitError(location) << "cannot read the schedule '" << text << "': "
+                        << (attribute ? "it is another attribute" : reason);
   return schedule;
 }

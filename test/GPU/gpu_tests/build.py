@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 
+from heddle._layer import Layer
 from heddle._problem import Job, compile_all
 from heddle.demo import SOURCE as DEMO
 
@@ -16,6 +17,12 @@ from .cases import CASES
 from .generated import SEEDS, draw
 
 QUICK_SEEDS = 60
+LAYERS = {
+    "dynamic": Layer(None, None, None),
+    "gelu": Layer(1, 2**16, 8, "f16", bias=True, activation="gelu"),
+    "silu": Layer(1, 2**16, 8, "f16", bias=True, activation="silu"),
+    "residual": Layer(301, 328, 72, bias=True, residual=True),
+}
 
 
 def read_words(source: str, mark: str) -> list[str]:
@@ -30,6 +37,8 @@ def list_jobs(seeds: range, options: list[str]) -> list[Job]:
 
     for case in CASES:
         add(case.name, case.gemm.to_mlir(), "--schedule", case.schedule, *case.options)
+    for name, layer in LAYERS.items():
+        add(name, layer.to_mlir(), *(["--schedule=tile=128x96x64"] if layer.residual else []))
     for path in (*sorted(INPUTS.glob("*.mlir")), DEMO):
         source = path.read_text()
         own = read_words(source, "Options")

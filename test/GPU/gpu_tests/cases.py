@@ -137,7 +137,12 @@ def splits() -> Iterator[Case]:
 
 
 def swaps() -> Iterator[Case]:
-    for m, layout, narrow in ((1, "nt", True), (13, "nn", False), (136, "tt", True), (24, "ntt", True)):
+    for m, layout, narrow in (
+        (1, "nt", True),
+        (13, "nn", False),
+        (136, "tt", True),
+        (24, "ntt", True),
+    ):
         gemm = Gemm(m, 1096, 712, layout=layout, narrow=narrow, initial="array")
         for split in (1, 4):
             yield Case(f"swap_{m}_split_{split}", gemm, f"swap=true,split={split}")
@@ -175,4 +180,13 @@ def families() -> Iterator[Case]:
         yield Case(f"family_random_{index}", gemm, schedule)
 
 
-CASES = [*forms(), *families(), *shapes(), *pipelines(), *schedules(), *teams(), *splits(), *swaps()]
+CASES = [
+    *forms(),
+    *families(),
+    *shapes(),
+    *pipelines(),
+    *schedules(),
+    *teams(),
+    *splits(),
+    *swaps(),
+]

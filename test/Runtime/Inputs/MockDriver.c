@@ -68,9 +68,13 @@ int cuMemAllocAsync(uintptr_t *pointer, size_t bytes, uintptr_t stream) {
 }
 
 int cuDeviceGetMemPool(uintptr_t *pool, int ordinal) { ANSWER(pool, 0x400); }
-int cuMemPoolGetAttribute(void *pool, int name, uint64_t *value) { ANSWER(value, 0); }
+int cuMemPoolGetAttribute(void *pool, int name, uint64_t *value) {
+  ANSWER(value, 0);
+}
 int cuMemPoolSetAttribute(void *pool, int name, uint64_t *value) { return 0; }
-int cuStreamGetCaptureInfo_v2(uintptr_t stream, int *status) { ANSWER(status, 0); }
+int cuStreamGetCaptureInfo_v2(uintptr_t stream, int *status) {
+  ANSWER(status, 0);
+}
 int cuUserObjectCreate(void) { return MockError; }
 int cuGraphRetainUserObject(void) { return MockError; }
 

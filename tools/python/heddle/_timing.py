@@ -50,7 +50,9 @@ def _replay(graph: Any) -> float:
     return float(start.elapsed_time(end)) / 1e3
 
 
-def measure(contenders: Mapping[str, Contender], sets: int, report: Callable[[int, int], None] | None = None) -> dict[str, float]:
+def measure(
+    contenders: Mapping[str, Contender], sets: int, report: Callable[[int, int], None] | None = None
+) -> dict[str, float]:
     """The median seconds of one call of each contender."""
     for contender in contenders.values():
         contender(0)

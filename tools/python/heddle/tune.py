@@ -59,7 +59,11 @@ def build(source: Path, folder: Path, count: int, options: Sequence[str]) -> Non
         raise HeddleError(f"{source} has no GEMM with static sizes and strides and no schedule")
     folder.mkdir(parents=True, exist_ok=True)
     builds = [
-        (key, schedule, Job(gemm["source"], folder / f"{i}.{j}.so", [*options, "--schedule", schedule]))
+        (
+            key,
+            schedule,
+            Job(gemm["source"], folder / f"{i}.{j}.so", [*options, "--schedule", schedule]),
+        )
         for i, (key, gemm) in enumerate(gemms.items())
         for j, schedule in enumerate(_vary(gemm["candidates"], count))
     ]
@@ -103,7 +107,9 @@ def time_candidates(folder: Path, output: Path) -> None:
     index = json.loads((folder / INDEX).read_text())
     schedules = {}
     for key, files in index["gemms"].items():
-        entries = {schedule: open_library(folder / file)["gemm"] for schedule, file in files.items()}
+        entries = {
+            schedule: open_library(folder / file)["gemm"] for schedule, file in files.items()
+        }
         parameters = next(iter(entries.values())).arguments
         sets = [list(_draw_arguments(parameters))]
         size = sum(
@@ -138,7 +144,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     own, options = parser.parse_known_args(arguments)
     if own.candidates < 1:
         parser.error("--candidates must be 1 or more")
-    if own.output and (own.output.resolve() == own.input.resolve() or not own.output.parent.is_dir()):
+    if own.output and (
+        own.output.resolve() == own.input.resolve() or not own.output.parent.is_dir()
+    ):
         parser.error(f"cannot write {own.output}: it is the input, or its folder is missing")
     try:
         if own.pack:

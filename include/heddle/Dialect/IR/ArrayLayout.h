@@ -41,8 +41,8 @@ llvm::Expected<Major> getCopyableMajor(mlir::MemRefType type,
 /// Checks that `type` is addressable and that no two elements share a place.
 llvm::Error checkWritable(mlir::MemRefType type);
 
-/// Whether the copy engine can write `type`, in its nearest order. At the end of a line it writes a
-/// whole 16-byte piece, even past the last element.
+/// Whether the copy engine can write `type`, in its nearest order. At the end
+/// of a line it writes a whole 16-byte piece, even past the last element.
 bool isBulkStorable(mlir::MemRefType type);
 
 /// The same, if what is dynamic in `type` turns out to suit it.

@@ -147,19 +147,3 @@ def Heddle_TakeTurnOp : Heddle_TurnOp<"take_turn"> {
 def Heddle_PassTurnOp : Heddle_TurnOp<"pass_turn"> {
   let summary = "Gives the turn at a channel to the next team";
 }
-
-def Heddle_PrefetchOp : Heddle_RoleBodyOp<"prefetch", [Heddle_SingleThread]> {
-  let summary = "Starts to bring a window into the L2 cache";
-  let description = [{
-    The window is that of a `heddle.copy` into such a tile. The op is only a hint.
-  }];
-  let arguments = (ins
-    AnyMemRef:$source,
-    Variadic<I32>:$indices,
-    TypeAttrOf<Heddle_TileType>:$tile
-  );
-  let assemblyFormat = [{
-    $source `[` $indices `]` `as` $tile attr-dict `:` type($source)
-  }];
-  let hasVerifier = 1;
-}

@@ -5,11 +5,11 @@
 
 #include "heddle/Dialect/IR/Dialect.h"
 #include "heddle/Dialect/IR/Traits.h"
+#include "heddle/Schedule/Schedule.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "heddle/Schedule/Schedule.h"
 
 #define GET_OP_CLASSES
 #include "heddle/Dialect/IR/Ops.h.inc"
@@ -30,9 +30,9 @@ struct ChannelUsers {
   llvm::SmallVector<int64_t> multicastAxes;
 
   /// The teams of the one consumer role that has several, or 1.
-int64_t getTeams() const;
+  int64_t getTeams() const;
 
-/// Whether a role on all its threads loads the channel for itself.
+  /// Whether a role on all its threads loads the channel for itself.
   bool feedsItself() { return RoleOp(producers.front()).isCollective(); }
 };
 

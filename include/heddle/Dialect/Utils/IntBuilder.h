@@ -49,12 +49,12 @@ public:
   Value rem(Operand x, Operand y) { return fold<mlir::arith::RemUIOp>(x, y); }
   Value min(Operand x, Operand y) { return fold<mlir::arith::MinUIOp>(x, y); }
   Value max(Operand x, Operand y) { return fold<mlir::arith::MaxUIOp>(x, y); }
-Value shl(Operand x, Operand y) { return fold<mlir::arith::ShLIOp>(x, y); }
+  Value shl(Operand x, Operand y) { return fold<mlir::arith::ShLIOp>(x, y); }
   Value shr(Operand x, Operand y) { return fold<mlir::arith::ShRUIOp>(x, y); }
   Value mask(Operand x, Operand y) { return fold<mlir::arith::AndIOp>(x, y); }
   Value flip(Operand x, Operand y) { return fold<mlir::arith::XOrIOp>(x, y); }
   Value ceilDiv(Operand x, Operand y) { return div(sub(add(x, y), 1), y); }
-/// x * y + z.
+  /// x * y + z.
   Value mad(Operand x, Operand y, Operand z) { return add(mul(x, y), z); }
 
   Value equal(Operand x, Operand y) {

@@ -8,126 +8,166 @@ using namespace heddle;
 using namespace mlir;
 
 /// Starts every product of `slot`, on top of `addends` if there are any.
-SmallVector<Value> Specializer::multiply(RoleBuilder &b, Value slot, ValueRange addends) {
-Value lhs = ViewOp::create(b, ring.getTileType(0), slot, 0);
-Values sums;
-for (int64_t i = 0; i < problem.products; ++i) {
-Value rhs = ViewOp::create(b, ring.getTileType(i + 1), slot, i + 1);
-sums.push_back(MmaOp::create(b, getAccumulatorType(), lhs, rhs, addends.empty() ? Value() : addends[i]));
-}
-return sums;
+SmallVector<Value> Specializer::multiply(RoleBuilder &b, Value slot,
+                                         ValueRange addends) {
+  Value lhs = ViewOp::create(b, ring.getTileType(0), slot, 0);
+  Values sums;
+  for (int64_t i = 0; i < problem.products; ++i) {
+    Value rhs = ViewOp::create(b, ring.getTileType(i + 1), slot, i + 1);
+    sums.push_back(MmaOp::create(b, getAccumulatorType(), lhs, rhs,
+                                 addends.empty() ? Value() : addends[i]));
+  }
+  return sums;
 }
 
 /// Builds a loop over the steps from `first` to `end`.
-static SmallVector<Value> repeat(RoleBuilder &b, int64_t first, Value end, ValueRange carried, function_ref<SmallVector<Value>(Value step, ValueRange carried)> body) {
-if (std::optional<int64_t> known = getConstantIntValue(end); known && *known <= first) return carried;
-Value begin = b.i32(first);
-auto loop = scf::ForOp::create(b, begin, end, b.i32(1), carried);
-OpBuilder::InsertionGuard guard(b);
-b.setInsertionPointToStart(loop.getBody());
-scf::YieldOp::create(b, body(loop.getInductionVar(), loop.getRegionIterArgs()));
-return loop.getResults();
+static SmallVector<Value>
+repeat(RoleBuilder &b, int64_t first, Value end, ValueRange carried,
+       function_ref<SmallVector<Value>(Value step, ValueRange carried)> body) {
+  if (std::optional<int64_t> known = getConstantIntValue(end);
+      known && *known <= first)
+    return carried;
+  Value begin = b.i32(first);
+  auto loop = scf::ForOp::create(b, begin, end, b.i32(1), carried);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  scf::YieldOp::create(b,
+                       body(loop.getInductionVar(), loop.getRegionIterArgs()));
+  return loop.getResults();
 }
 
 /// Waits until only `pending` products are running, and gives `slot` back.
-static SmallVector<Value> finish(RoleBuilder &b, ValueRange sums, Value slot, int64_t pending) {
-SmallVector<Value> done = MmaWaitOp::create(b, sums.getTypes(), sums, pending).getResults();
-ReleaseOp::create(b, slot);
-return done;
+static SmallVector<Value> finish(RoleBuilder &b, ValueRange sums, Value slot,
+                                 int64_t pending) {
+  SmallVector<Value> done =
+      MmaWaitOp::create(b, sums.getTypes(), sums, pending).getResults();
+  ReleaseOp::create(b, slot);
+  return done;
 }
 
 void Specializer::passTurn(RoleBuilder &b) {
-if (schedule.teams > 1) PassTurnOp::create(b, ring.getSymName());
+  if (schedule.teams > 1)
+    PassTurnOp::create(b, ring.getSymName());
 }
 
 /// The K loop. Its first step is peeled, which spares clearing the sums.
 SmallVector<Value> Specializer::buildSums(RoleBuilder &b, const Work &work) {
-// A step waits only for the one before it, and releases that one's slot, so
-// the tensor cores always have work. With one stage that would deadlock.
-bool overlap = schedule.stages > 1;
-auto step = [&](Value, ValueRange carried) {
-Value slot = WaitOp::create(b, ring.getSymName(), /*ahead=*/nullptr);
-Values sums = multiply(b, slot, carried.take_front(problem.products));
-if (!overlap) return finish(b, sums, slot, 0);
-if (!carried.empty()) sums = finish(b, sums, carried.back(), problem.products);
-sums.push_back(slot);
-return sums;
-};
-Values carried = repeat(b, 1, work.steps, step({}, {}), step);
-// The next team starts while this one's last products run.
-passTurn(b);
-if (!overlap) return carried;
-return finish(b, ValueRange(carried).drop_back(), carried.back(), 0);
+  // A step waits only for the one before it, and releases that one's slot, so
+  // the tensor cores always have work. With one stage that would deadlock.
+  bool overlap = schedule.stages > 1;
+  auto step = [&](Value, ValueRange carried) {
+    Value slot = WaitOp::create(b, ring.getSymName(), /*ahead=*/nullptr);
+    Values sums = multiply(b, slot, carried.take_front(problem.products));
+    if (!overlap)
+      return finish(b, sums, slot, 0);
+    if (!carried.empty())
+      sums = finish(b, sums, carried.back(), problem.products);
+    sums.push_back(slot);
+    return sums;
+  };
+  Values carried = repeat(b, 1, work.steps, step({}, {}), step);
+  // The next team starts while this one's last products run.
+  passTurn(b);
+  if (!overlap)
+    return carried;
+  return finish(b, ValueRange(carried).drop_back(), carried.back(), 0);
 }
 
 /// The K loop that adds each step's products to the sums itself. While one
 /// consumer adds, another has the tensor cores.
-SmallVector<Value> Specializer::buildPromotedSums(RoleBuilder &b, const Work &work) {
-Values totals = repeat(b, 0, work.steps, getZeros(b), [&](Value, ValueRange sums) {
-Value slot = WaitOp::create(b, ring.getSymName(), /*ahead=*/nullptr);
-Values products = finish(b, multiply(b, slot, {}), slot, 0);
-for (auto [product, sum] : llvm::zip_equal(products, sums)) product = AddOp::create(b, sum, product);
-return products;
-});
-passTurn(b);
-return totals;
+SmallVector<Value> Specializer::buildPromotedSums(RoleBuilder &b,
+                                                  const Work &work) {
+  Values totals =
+      repeat(b, 0, work.steps, getZeros(b), [&](Value, ValueRange sums) {
+        Value slot = WaitOp::create(b, ring.getSymName(), /*ahead=*/nullptr);
+        Values products = finish(b, multiply(b, slot, {}), slot, 0);
+        for (auto [product, sum] : llvm::zip_equal(products, sums))
+          product = AddOp::create(b, sum, product);
+        return products;
+      });
+  passTurn(b);
+  return totals;
 }
 
 /// The K loop of consumers that load their own tiles. They stay one slot short
 /// of a full ring ahead. Loads past the end read nothing, so no step is
 /// special.
-SmallVector<Value> Specializer::buildSelfFedSums(RoleBuilder &b, const Work &work) {
-int64_t lead = schedule.stages - 1;
-for (int64_t step = 0; step < lead; ++step) fillSlot(b, work.tile, b.i32(step));
-return repeat(b, 0, work.steps, getZeros(b), [&](Value step, ValueRange carried) {
-auto fill = [&] { fillSlot(b, work.tile, b.add(step, lead)); };
-// After the wait, one barrier serves both it and the acquire.
-if (lead == 0) fill();
-Value slot = WaitOp::create(b, ring.getSymName(), lead > 1 ? b.getI64IntegerAttr(lead - 1) : nullptr);
-if (lead == 1) fill();
-Values sums = multiply(b, slot, carried);
-// If the ring can spare a step, the loads issue behind the products and do
-// not hold them up.
-if (lead > 1) fill();
-ReleaseOp::create(b, slot);
-return sums;
-});
+SmallVector<Value> Specializer::buildSelfFedSums(RoleBuilder &b,
+                                                 const Work &work) {
+  int64_t lead = schedule.stages - 1;
+  for (int64_t step = 0; step < lead; ++step)
+    fillSlot(b, work.tile, b.i32(step));
+  return repeat(
+      b, 0, work.steps, getZeros(b), [&](Value step, ValueRange carried) {
+        auto fill = [&] { fillSlot(b, work.tile, b.add(step, lead)); };
+        // After the wait, one barrier serves both it and the acquire.
+        if (lead == 0)
+          fill();
+        Value slot =
+            WaitOp::create(b, ring.getSymName(),
+                           lead > 1 ? b.getI64IntegerAttr(lead - 1) : nullptr);
+        if (lead == 1)
+          fill();
+        Values sums = multiply(b, slot, carried);
+        // If the ring can spare a step, the loads issue behind the products and
+        // do not hold them up.
+        if (lead > 1)
+          fill();
+        ReleaseOp::create(b, slot);
+        return sums;
+      });
 }
 
 void Specializer::store(RoleBuilder &b, ValueRange sums, const Tile &tile) {
-Values indices(tile.batch);
-indices.append({tile.row, tile.column});
-Values inputs = b.useAll(gemm.getInputs());
-auto op = StoreOp::create(b, sums, indices, inputs, b.useAll(gemm.getOutputs()), schedule.evictFirst.results);
-IRMapping mapping;
-gemm.getEpilogue().cloneInto(&op.getEpilogue(), mapping);
+  Values indices(tile.batch);
+  indices.append({tile.row, tile.column});
+  Values inputs = b.useAll(gemm.getInputs());
+  auto op =
+      StoreOp::create(b, sums, indices, inputs, b.useAll(gemm.getOutputs()),
+                      schedule.evictFirst.results);
+  IRMapping mapping;
+  gemm.getEpilogue().cloneInto(&op.getEpilogue(), mapping);
 }
 
 /// Every part adds up and stores some of the tile's columns.
-void Specializer::storeSplit(RoleBuilder &b, ValueRange sums, const Work &work) {
-ShareOp::create(b, sums, b.use(workspace), work.part, work.parts);
-int64_t pieces = countPieces(schedule);
-Value column = b.mul(b.enterLoop(work.part, pieces, work.parts), schedule.tile.n / pieces);
-auto totals = GatherOp::create(b, SmallVector<Type>(sums.size(), getAccumulatorType(pieces)), b.use(workspace), work.part, work.parts, column, schedule.split);
-Tile piece = work.tile;
-piece.column = b.add(piece.column, column);
-store(b, totals.getResults(), piece);
+void Specializer::storeSplit(RoleBuilder &b, ValueRange sums,
+                             const Work &work) {
+  ShareOp::create(b, sums, b.use(workspace), work.part, work.parts);
+  int64_t pieces = countPieces(schedule);
+  Value column = b.mul(b.enterLoop(work.part, pieces, work.parts),
+                       schedule.tile.n / pieces);
+  auto totals = GatherOp::create(
+      b, SmallVector<Type>(sums.size(), getAccumulatorType(pieces)),
+      b.use(workspace), work.part, work.parts, column, schedule.split);
+  Tile piece = work.tile;
+  piece.column = b.add(piece.column, column);
+  store(b, totals.getResults(), piece);
 }
 
 void Specializer::buildConsumer() {
-int64_t warps = schedule.teams * schedule.consumers.size() * traits.warpsPerConsumer;
-RoleBuilder b(launch, "compute", warps / getTraits(Family::Wgmma).warpsPerConsumer, schedule.consumerRegisters, schedule.teams);
-Value index = enterWork(b, schedule.teams);
-Work work = tiling.getWork(b, index);
-if (schedule.teams > 1) {
-Value earlier = b.div(index, NumClustersOp::create(b).getResult());
-TakeTurnOp::create(b, ring.getSymName(), b.mul(b.min(earlier, schedule.teams - 1), work.steps));
-}
-Values sums;
-if (steps == 0) sums = getZeros(b);
-else if (!traits.hasProducer) sums = buildSelfFedSums(b, work);
-else sums = problem.promotes ? buildPromotedSums(b, work) : buildSums(b, work);
-auto storeWhole = [&] { store(b, sums, work.tile); };
-if (workspace) b.when(b.equal(work.parts, 1), storeWhole, [&] { storeSplit(b, sums, work); });
-else storeWhole();
+  int64_t warps =
+      schedule.teams * schedule.consumers.size() * traits.warpsPerConsumer;
+  RoleBuilder b(launch, "compute",
+                warps / getTraits(Family::Wgmma).warpsPerConsumer,
+                schedule.consumerRegisters, schedule.teams);
+  Value index = enterWork(b, schedule.teams);
+  Work work = tiling.getWork(b, index);
+  if (schedule.teams > 1) {
+    Value earlier = b.div(index, NumClustersOp::create(b).getResult());
+    TakeTurnOp::create(b, ring.getSymName(),
+                       b.mul(b.min(earlier, schedule.teams - 1), work.steps));
+  }
+  Values sums;
+  if (steps == 0)
+    sums = getZeros(b);
+  else if (!traits.hasProducer)
+    sums = buildSelfFedSums(b, work);
+  else
+    sums = problem.promotes ? buildPromotedSums(b, work) : buildSums(b, work);
+  auto storeWhole = [&] { store(b, sums, work.tile); };
+  if (workspace)
+    b.when(b.equal(work.parts, 1), storeWhole,
+           [&] { storeSplit(b, sums, work); });
+  else
+    storeWhole();
 }

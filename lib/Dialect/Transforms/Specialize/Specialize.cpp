@@ -17,11 +17,11 @@
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/IntBuilder.h"
 
+#include "heddle/Dialect/Utils/Options.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "heddle/Dialect/Utils/Options.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_SPECIALIZEPASS
@@ -35,15 +35,15 @@ TileType Specializer::getTileType(Value factor, bool isLhs) {
   const TileShape &tile = schedule.tile;
   int64_t outer = isLhs ? tile.m : tile.n;
   Major major = gemm.getMajor(factor, isLhs);
-  
 
   Type element = getElementTypeOrSelf(factor);
   if (element.isInteger() &&
       gemm.has(isLhs ? Arithmetic::UnsignedLhs : Arithmetic::UnsignedRhs))
     element = host.getIntegerType(8, /*isSigned=*/false);
-  return TileType::get(host.getContext(), isLhs ? outer : tile.k,
-                       isLhs ? tile.k : outer, element, major,
-                       getSwizzle(problem, schedule, (major == Major::Row) == isLhs, isLhs));
+  return TileType::get(
+      host.getContext(), isLhs ? outer : tile.k, isLhs ? tile.k : outer,
+      element, major,
+      getSwizzle(problem, schedule, (major == Major::Row) == isLhs, isLhs));
 }
 
 void Specializer::buildChannel() {
@@ -56,48 +56,68 @@ void Specializer::buildChannel() {
 
 /// Continues in a loop over the work of one of a block's `teams`.
 Value Specializer::enterWork(RoleBuilder &b, int64_t teams) {
-Value index = ClusterIdOp::create(b);
-if (!launch.getPersistent()) return index;
-Value wave = NumClustersOp::create(b);
-if (teams > 1) index = b.mad(TeamIdOp::create(b).getResult(), wave, index);
-Value end = tiling.countWork(b);
-return b.enterLoop(index, end, b.mul(wave, teams));
+  Value index = ClusterIdOp::create(b);
+  if (!launch.getPersistent())
+    return index;
+  Value wave = NumClustersOp::create(b);
+  if (teams > 1)
+    index = b.mad(TeamIdOp::create(b).getResult(), wave, index);
+  Value end = tiling.countWork(b);
+  return b.enterLoop(index, end, b.mul(wave, teams));
 }
 
 LaunchOp Specializer::build(const Chip &chip) {
-Value clusters = tiling.getClusters();
-if (schedule.split > 1 && steps != 0) {
-// The grid is no larger than the workspace, whatever the card.
-int64_t most = chip.throughput.multiprocessors * schedule.minBlocks / schedule.cluster.size();
-clusters = host.min(host.mul(clusters, host.index(schedule.split)), host.index(most));
-auto type = MemRefType::get({getConstantIntValue(clusters).value_or(most) * schedule.cluster.size(), ShareOp::getRowBytes(getAccumulatorType(), problem.products)}, host.getI8Type());
-workspace = gpu::AllocOp::create(host, type, /*asyncToken=*/Type(), ValueRange(), ValueRange(), ValueRange()).getMemref();
-}
-launch = LaunchOp::create(host, getKernelStem(gemm) + "_kernel", clusters, /*persistent=*/traits.hasProducer,
-ArrayRef<int64_t>{schedule.cluster.m, schedule.cluster.n}, schedule.minBlocks, /*shared_bytes=*/nullptr);
-launch.setEarlyStart(schedule.earlyStart);
-if (workspace) gpu::DeallocOp::create(host, /*asyncToken=*/Type(), ValueRange(), workspace);
-host.createBlock(&launch.getBodyRegion());
-if (steps != 0) buildChannel();
-if (steps != 0 && traits.hasProducer) buildProducer();
-buildConsumer();
-return launch;
+  Value clusters = tiling.getClusters();
+  if (schedule.split > 1 && steps != 0) {
+    // The grid is no larger than the workspace, whatever the card.
+    int64_t most = chip.throughput.multiprocessors * schedule.minBlocks /
+                   schedule.cluster.size();
+    clusters = host.min(host.mul(clusters, host.index(schedule.split)),
+                        host.index(most));
+    auto type = MemRefType::get(
+        {getConstantIntValue(clusters).value_or(most) * schedule.cluster.size(),
+         ShareOp::getRowBytes(getAccumulatorType(), problem.products)},
+        host.getI8Type());
+    workspace = gpu::AllocOp::create(host, type, /*asyncToken=*/Type(),
+                                     ValueRange(), ValueRange(), ValueRange())
+                    .getMemref();
+  }
+  launch = LaunchOp::create(
+      host, getKernelStem(gemm) + "_kernel", clusters,
+      /*persistent=*/traits.hasProducer,
+      ArrayRef<int64_t>{schedule.cluster.m, schedule.cluster.n},
+      schedule.minBlocks, /*shared_bytes=*/nullptr);
+  launch.setEarlyStart(schedule.earlyStart);
+  if (workspace)
+    gpu::DeallocOp::create(host, /*asyncToken=*/Type(), ValueRange(),
+                           workspace);
+  host.createBlock(&launch.getBodyRegion());
+  if (steps != 0)
+    buildChannel();
+  if (steps != 0 && traits.hasProducer)
+    buildProducer();
+  buildConsumer();
+  return launch;
 }
 
 /// Makes `gemm` compute the transposed product, from and into the same memory.
 static void transpose(GemmOp gemm) {
-OpBuilder b(gemm);
-for (OpOperand &operand : gemm->getOpOperands())
-if (auto type = dyn_cast<MemRefType>(operand.get().getType())) {
-auto order = llvm::to_vector(llvm::seq<unsigned>(type.getRank()));
-std::swap(order.end()[-1], order.end()[-2]);
-operand.set(b.createOrFold<memref::TransposeOp>(gemm.getLoc(), operand.get(), AffineMapAttr::get(AffineMap::getPermutationMap(order, b.getContext()))));
-}
-Value lhs = gemm.getLhs();
-gemm.getLhsMutable().assign(gemm.getRhs().front());
-gemm.getRhsMutable().assign(lhs);
-if (gemm.has(Arithmetic::UnsignedLhs) != gemm.has(Arithmetic::UnsignedRhs))
-gemm.setArithmetic(gemm.getArithmetic() ^ Arithmetic::UnsignedLhs ^ Arithmetic::UnsignedRhs);
+  OpBuilder b(gemm);
+  for (OpOperand &operand : gemm->getOpOperands())
+    if (auto type = dyn_cast<MemRefType>(operand.get().getType())) {
+      auto order = llvm::to_vector(llvm::seq<unsigned>(type.getRank()));
+      std::swap(order.end()[-1], order.end()[-2]);
+      operand.set(b.createOrFold<memref::TransposeOp>(
+          gemm.getLoc(), operand.get(),
+          AffineMapAttr::get(
+              AffineMap::getPermutationMap(order, b.getContext()))));
+    }
+  Value lhs = gemm.getLhs();
+  gemm.getLhsMutable().assign(gemm.getRhs().front());
+  gemm.getRhsMutable().assign(lhs);
+  if (gemm.has(Arithmetic::UnsignedLhs) != gemm.has(Arithmetic::UnsignedRhs))
+    gemm.setArithmetic(gemm.getArithmetic() ^ Arithmetic::UnsignedLhs ^
+                       Arithmetic::UnsignedRhs);
 }
 
 static LogicalResult specialize(GemmOp gemm, const Chip &chip) {
@@ -113,10 +133,13 @@ static LogicalResult specialize(GemmOp gemm, const Chip &chip) {
            << "illegal schedule: " << toString(std::move(error));
 
   Operation *before = gemm->getPrevNode();
-  if (schedule->swap) transpose(gemm);
-// With nothing to sum, there is nothing to take turns at or to split.
-if (problem.k == 0 || problem.outerK == 0) schedule->teams = schedule->split = 1;
-if (!problem.isEmpty()) tidyUp(Specializer(gemm, *schedule).build(chip));
+  if (schedule->swap)
+    transpose(gemm);
+  // With nothing to sum, there is nothing to take turns at or to split.
+  if (problem.k == 0 || problem.outerK == 0)
+    schedule->teams = schedule->split = 1;
+  if (!problem.isEmpty())
+    tidyUp(Specializer(gemm, *schedule).build(chip));
   // Static sizes leave most of the host's arithmetic unused.
   eraseUnusedBetween(before, gemm);
   gemm.erase();
@@ -127,10 +150,12 @@ namespace {
 struct Specialize : heddle::impl::SpecializePassBase<Specialize> {
   using Base::Base;
 
-void runOnOperation() override {
-const Chip *target = getChipOrReport(getOperation(), chip);
-if (!target) return signalPassFailure();
-getOperation()->walk([&](GemmOp gemm) { if (failed(specialize(gemm, *target)))
+  void runOnOperation() override {
+    const Chip *target = getChipOrReport(getOperation(), chip);
+    if (!target)
+      return signalPassFailure();
+    getOperation()->walk([&](GemmOp gemm) {
+      if (failed(specialize(gemm, *target)))
         signalPassFailure();
     });
   }

@@ -35,7 +35,8 @@ Tiling::Tiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule)
   Value deep = atLeastOne(count(lhs, rank - 1, schedule.tile.k));
   rows = narrow(down, limit / height);
   columns = narrow(across, limit / width);
-  stepsOfRun = narrow(deep, limit / schedule.tile.k - schedule.stages - schedule.split);
+  stepsOfRun =
+      narrow(deep, limit / schedule.tile.k - schedule.stages - schedule.split);
   clusters = host.mul(down, across);
   for (int64_t dim = 0; dim < rank - 2; ++dim) {
     Value size = count(lhs, dim, 1);
@@ -65,38 +66,40 @@ static SmallVector<Value> getDigits(RoleBuilder &b, Value number,
 /// The parts are one wave. So each is the last work of its cluster, and all run
 /// at once, however many clusters the card holds.
 std::pair<Value, Value> Tiling::getSplit(RoleBuilder &b) const {
-Value wave = NumClustersOp::create(b);
-Value rest = b.rem(b.use(tiles), wave);
-Value most = b.min(b.use(steps), schedule.split);
-return {b.sub(b.use(tiles), rest), b.min(b.div(wave, b.max(rest, 1)), most)};
+  Value wave = NumClustersOp::create(b);
+  Value rest = b.rem(b.use(tiles), wave);
+  Value most = b.min(b.use(steps), schedule.split);
+  return {b.sub(b.use(tiles), rest), b.min(b.div(wave, b.max(rest, 1)), most)};
 }
 
 Value Tiling::countWork(RoleBuilder &b) const {
-if (schedule.split == 1) return b.use(tiles);
-auto [whole, parts] = getSplit(b);
-return b.mad(b.sub(b.use(tiles), whole), parts, whole);
+  if (schedule.split == 1)
+    return b.use(tiles);
+  auto [whole, parts] = getSplit(b);
+  return b.mad(b.sub(b.use(tiles), whole), parts, whole);
 }
 
 /// The last parts may run past the end of K, where loads read zeros.
 Work Tiling::getWork(RoleBuilder &b, Value index) const {
-if (schedule.split == 1) return {getTile(b, index), b.i32(0), b.use(steps), {}, {}};
-auto [whole, parts] = getSplit(b);
-Value start = b.min(index, whole);
-Value beyond = b.sub(index, start);
-Work work;
-work.tile = getTile(b, b.add(start, b.div(beyond, parts)));
-work.parts = b.select(b.less(index, whole), 1, parts);
-work.part = b.rem(beyond, parts);
-work.steps = b.ceilDiv(b.use(steps), work.parts);
-work.firstStep = b.mul(work.part, work.steps);
-return work;
+  if (schedule.split == 1)
+    return {getTile(b, index), b.i32(0), b.use(steps), {}, {}};
+  auto [whole, parts] = getSplit(b);
+  Value start = b.min(index, whole);
+  Value beyond = b.sub(index, start);
+  Work work;
+  work.tile = getTile(b, b.add(start, b.div(beyond, parts)));
+  work.parts = b.select(b.less(index, whole), 1, parts);
+  work.part = b.rem(beyond, parts);
+  work.steps = b.ceilDiv(b.use(steps), work.parts);
+  work.firstStep = b.mul(work.part, work.steps);
+  return work;
 }
 
 /// The order runs down a group of rows before it moves right, so that the tiles
-/// in flight share their operands in L2. Every other group runs back to the left,
-/// and so starts on columns that are still there.
+/// in flight share their operands in L2. Every other group runs back to the
+/// left, and so starts on columns that are still there.
 Tile Tiling::getTile(RoleBuilder &b, Value index) const {
-Tile tile;
+  Tile tile;
   Value down = b.use(rows);
   Value across = b.use(columns);
   if (!batch.empty()) {
@@ -108,7 +111,7 @@ Tile tile;
   Value group = b.min(down, schedule.group);
   Value span = b.mul(group, across);
   Value band = b.div(index, span);
-Value top = b.mul(band, group);
+  Value top = b.mul(band, group);
   Value within = b.rem(index, span);
   Value height = matchPattern(b.rem(down, group), m_Zero())
                      ? group
@@ -123,8 +126,9 @@ Value top = b.mul(band, group);
   tile.row = toElement(b.add(top, b.rem(within, height)), 0, schedule.cluster.m,
                        schedule.tile.m);
   Value column = b.div(within, height);
-column = b.select(b.equal(b.mask(band, 1), 0), column, b.sub(b.sub(across, 1), column));
-tile.column = toElement(column, 1, schedule.cluster.n, schedule.tile.n);
+  column = b.select(b.equal(b.mask(band, 1), 0), column,
+                    b.sub(b.sub(across, 1), column));
+  tile.column = toElement(column, 1, schedule.cluster.n, schedule.tile.n);
   return tile;
 }
 

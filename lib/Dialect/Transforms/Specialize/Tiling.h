@@ -22,13 +22,13 @@ struct Depth {
 
 /// A tile, or the part of its sums that one cluster computes.
 struct Work {
-Tile tile;
-mlir::Value firstStep;
-mlir::Value steps;
-/// Under a split: among how many clusters this tile is divided, and which one
-/// this is.
-mlir::Value parts;
-mlir::Value part;
+  Tile tile;
+  mlir::Value firstStep;
+  mlir::Value steps;
+  /// Under a split: among how many clusters this tile is divided, and which one
+  /// this is.
+  mlir::Value parts;
+  mlir::Value part;
 };
 
 /// Counts the tiles on the host, and walks them in a role. The counts are
@@ -45,16 +45,16 @@ public:
   mlir::Value getSteps() const { return steps; }
 
   /// How many pieces of work there are for the clusters of the launch.
-mlir::Value countWork(RoleBuilder &b) const;
-Work getWork(RoleBuilder &b, mlir::Value index) const;
-Depth getDepth(RoleBuilder &b, mlir::Value step) const;
+  mlir::Value countWork(RoleBuilder &b) const;
+  Work getWork(RoleBuilder &b, mlir::Value index) const;
+  Depth getDepth(RoleBuilder &b, mlir::Value step) const;
 
 private:
-/// The tiles of the full waves, and the parts of each tile after those.
-std::pair<mlir::Value, mlir::Value> getSplit(RoleBuilder &b) const;
-Tile getTile(RoleBuilder &b, mlir::Value index) const;
+  /// The tiles of the full waves, and the parts of each tile after those.
+  std::pair<mlir::Value, mlir::Value> getSplit(RoleBuilder &b) const;
+  Tile getTile(RoleBuilder &b, mlir::Value index) const;
 
-Schedule schedule;
+  Schedule schedule;
   llvm::SmallVector<mlir::Value> batch;
   llvm::SmallVector<mlir::Value> outerK;
   mlir::Value rows;

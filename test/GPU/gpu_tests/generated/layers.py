@@ -57,6 +57,14 @@ class Layer:
         # Most get one kernel, which compiles sooner.
         self.program.options.append(f"--max-kernels={3 if seed % 8 == 0 else 1}")
 
+    def draw_schedule(self, products: int) -> None:
+        """Small problems would never get these by themselves."""
+        fields = ("teams=2,consumers=1x1", "split=3", "swap=true" if products == 1 else "split=2")
+        if self.chance(0.3) and (
+            "f32" not in self.lhs_type or "--allow-tf32" in self.program.options
+        ):
+            self.program.options.append(f"--schedule={self.rng.choice(fields)}")
+
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
@@ -245,7 +253,8 @@ class Layer:
         op, lhs_axes, rhs_axes, axes = self.draw_axes()
         lhs = self.draw_factor(lhs_axes, self.lhs_type)
         value = self.contract(op, [lhs, self.draw_factor(rhs_axes, self.rhs_type)], axes)
-        if self.chance(0.15) and self.sum_type == "f32":
+        products = 1 + (self.chance(0.15) and self.sum_type == "f32")
+        if products == 2:
             other = self.contract(op, [lhs, self.draw_factor(rhs_axes, self.rhs_type)], axes)
             value = self.combine(value, other)
         for _ in range(self.rng.randint(0, 4)):
@@ -263,6 +272,7 @@ class Layer:
                 lambda v: getattr(last.compute(v), name)(),
             )
         self.give(value)
+        self.draw_schedule(products)
         return program
 
 
