@@ -15,6 +15,7 @@
 #include "Menu.h"
 #include <cmath>
 #include <numeric>
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace heddle;
 using llvm::SmallVector;
@@ -131,24 +132,36 @@ heddle::selectPortfolio(const Chip &chip, llvm::ArrayRef<GemmProblem> samples,
         times.push_back(std::log(1 + estimateCycles(model, other)));
     }
 
-  constexpr double leastGain = 0.004;
-  SmallVector<Schedule> portfolio;
-  std::vector<double> best(samples.size(),
-                           std::log(std::numeric_limits<double>::max()));
-  auto getGain = [&](const auto &candidate) {
-    double gain = 0;
-    for (auto [time, before] : llvm::zip_equal(candidate.second, best))
-      gain += std::max(before - time, 0.0);
-    return gain / double(samples.size());
-  };
-  while (portfolio.size() < most && !candidates.empty()) {
-    auto next = llvm::max_element(
-        candidates, [&](auto &x, auto &y) { return getGain(x) < getGain(y); });
-    if (getGain(*next) < leastGain)
-      break;
-    portfolio.push_back(next->first);
-    for (auto [time, before] : llvm::zip_equal(next->second, best))
-      before = std::min(before, time);
-  }
-  return portfolio;
+  // A percent of a long call is worth more than one of a short call.
+std::vector<double> weights(samples.size(), HUGE_VAL);
+for (const auto &candidate : candidates)
+for (auto [weight, time] : llvm::zip_equal(weights, candidate.second)) weight = std::min(weight, std::exp(time / 4));
+auto getLoss = [&](llvm::ArrayRef<size_t> chosen) {
+double loss = 0;
+for (auto [sample, weight] : llvm::enumerate(weights)) {
+double time = HUGE_VAL;
+for (size_t index : chosen) time = std::min(time, candidates[index].second[sample]);
+loss += weight * time;
+}
+return loss / llvm::sum_of(weights);
+};
+SmallVector<size_t> chosen;
+auto improve = [&](size_t place) {
+std::pair best{HUGE_VAL, size_t(0)};
+for (chosen[place] = 0; chosen[place] < candidates.size(); ++chosen[place]) best = std::min(best, {getLoss(chosen), chosen[place]});
+chosen[place] = best.second;
+};
+
+// The first sample's stays. After each addition, the others may specialize.
+constexpr double leastGain = 0.003;
+for (double before = HUGE_VAL; chosen.size() < std::min(most, candidates.size()); before = getLoss(chosen)) {
+SmallVector<size_t> fewer = chosen;
+chosen.push_back(0);
+for (size_t place = chosen.size() - 1; place > 0; --place) improve(place);
+if (before - getLoss(chosen) < leastGain) {
+chosen = fewer;
+break;
+}
+}
+return llvm::map_to_vector(chosen, [&](size_t index) { return candidates[index].first; });
 }

@@ -51,7 +51,7 @@ namespace estimate {
 
 // The launch.
 constexpr double kLaunch = 3850;
-constexpr double kClusterLaunch = 91.8;
+constexpr double kClusterLaunch = 250;
 
 // A step on the tensor cores: its barriers, more with nobody to hide them, and
 // issuing its instructions.
@@ -83,8 +83,8 @@ constexpr double kQueueing = 1;
 constexpr double kClusterRefill = 954;
 
 // The epilogue, for each byte or instruction.
-constexpr double kStore = 0.0211;
-constexpr double kStaging = 0.00575;
+constexpr double kStore = 0.0225;
+constexpr double kStaging = 0.003;
 constexpr double kTranspose = 0.0129;
 constexpr double kStoreStraddle = 0.296;
 constexpr double kLoad = 0.0298;

@@ -19,7 +19,7 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-/// Sizes that `gemm` may get: each dynamic one from thin to large.
+/// Sizes that `gemm` may get: the usual ones, and then each dynamic one from thin to large.
 static std::vector<GemmProblem> listSamples(GemmOp gemm,
                                             const GemmProblem &usual) {
   std::vector<GemmProblem> samples{usual};
@@ -37,7 +37,8 @@ static std::vector<GemmProblem> listSamples(GemmOp gemm,
   vary(&GemmSizes::m, lhs.end()[-2], {12, 48, 128, 384, 1280, 3840, 11520});
   vary(&GemmSizes::n, gemm.getShape().back(), {512, 1280, 3840, 11520});
   vary(&GemmSizes::k, lhs.back(), {384, 2304, 13824});
-  return samples;
+samples.insert(samples.begin(), usual);
+return samples;
 }
 
 /// The numbers of a GemmSizes.
