@@ -60,6 +60,7 @@ heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR HeddleToolchain SOUR
   KernelPasses/EmitPtx.cpp
   KernelPasses/EnableSmemSpilling.cpp
   KernelPasses/ExpandScalars.cpp
+  KernelPasses/MarkGridConstants.cpp
   KernelPasses/PrepareLLVM.cpp
   KernelPasses/Pressure.cpp)
 
@@ -80,6 +81,7 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
   Dialect/Transforms/PlanResources.cpp
   Dialect/Transforms/SelectSchedule.cpp
   Dialect/Transforms/Specialize/Consumer.cpp
+  Dialect/Transforms/Specialize/GroupTiling.cpp
   Dialect/Transforms/Specialize/Producer.cpp
   Dialect/Transforms/Specialize/Specialize.cpp
   Dialect/Transforms/Specialize/Tiling.cpp
@@ -120,6 +122,7 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/LinalgToGPU/PrepareTensors.cpp
   Conversion/LinalgToHeddle/Arrangement.cpp
   Conversion/LinalgToHeddle/Fusion.cpp
+  Conversion/LinalgToHeddle/GroupGemms.cpp
   Conversion/LinalgToHeddle/Hazards.cpp
   Conversion/LinalgToHeddle/Loops.cpp
   Conversion/LinalgToHeddle/MatchGemm.cpp

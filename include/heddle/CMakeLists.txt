@@ -6,6 +6,10 @@ heddle_tablegen(Dialect/IR/Attributes.td Dialect/IR/Attributes.h.inc -gen-attrde
 heddle_tablegen(Dialect/IR/Attributes.td Dialect/IR/Attributes.cpp.inc -gen-attrdef-defs)
 heddle_tablegen(Dialect/IR/Types.td Dialect/IR/Types.h.inc -gen-typedef-decls)
 heddle_tablegen(Dialect/IR/Types.td Dialect/IR/Types.cpp.inc -gen-typedef-defs)
+heddle_tablegen(Dialect/IR/Interfaces.td Dialect/IR/Interfaces.h.inc
+  -gen-op-interface-decls)
+heddle_tablegen(Dialect/IR/Interfaces.td Dialect/IR/Interfaces.cpp.inc
+  -gen-op-interface-defs)
 heddle_tablegen(Dialect/IR/Ops.td Dialect/IR/Ops.h.inc -gen-op-decls)
 heddle_tablegen(Dialect/IR/Ops.td Dialect/IR/Ops.cpp.inc -gen-op-defs)
 

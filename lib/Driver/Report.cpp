@@ -47,7 +47,7 @@ std::vector<Choice> heddle::collectChoices(ModuleOp module, const Chip &chip,
   ScheduleAttr defaults =
       parseScheduleOption(module.getLoc(), options.schedule);
   std::vector<Choice> choices;
-  module.walk([&](GemmOp gemm) {
+  walkGemms(module, [&](GemmLike gemm) {
     GemmProblem problem = gemm.getProblem();
     if (!defaults || problem.isEmpty())
       return;
@@ -56,9 +56,7 @@ std::vector<Choice> heddle::collectChoices(ModuleOp module, const Chip &chip,
     if (!selection)
       return;
     choices.push_back({gemm.getLoc(), std::move(*selection), "", ""});
-    if (!problem.dynamic && !problem.dynamicStrides && !gemm.getSchedule()) {
-      choices.back().key = getTuningKey(gemm);
-      choices.back().source = isolate(gemm);
+    if (!problem.dynamic && !problem.dynamicStrides && !gemm.getScheduleAttr()) { choices.back().key = getTuningKey(cast<GemmOp>(*gemm)); choices.back().source = isolate(cast<GemmOp>(*gemm));
     }
   });
   return choices;

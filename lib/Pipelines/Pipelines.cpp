@@ -50,7 +50,9 @@ void heddle::buildArrangePipeline(OpPassManager &passes,
                                   const LoweringOptions &options) {
   if (!options.tuning.empty())
     passes.addPass(createApplyTuningPass({options.chip, options.tuning}));
-  passes.addPass(
+  if (options.groupGemms && options.smemSpill != SmemSpill::On)
+passes.addPass(createGroupGemmsPass({options.chip, options.schedule, options.maxParamBytes}));
+passes.addPass(
       createDispatchPass({options.chip, options.schedule, options.maxKernels,
                           options.smemSpill == SmemSpill::On}));
 }
@@ -65,7 +67,7 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
       createPlanResourcesPass({options.chip, options.explain, spillReady}));
   passes.addPass(createLowerChannelsPass({options.chip}));
   passes.addPass(createConvertToNVVMPass(
-      {options.chip, options.waitLimitMs, options.keepsHostCode}));
+      {options.chip, options.waitLimitMs, options.keepsHostCode, options.copyTables}));
 
   OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
   kernels.addPass(createExpandScalarsPass());
@@ -75,7 +77,8 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
   kernels.addPass(createReconcileUnrealizedCastsPass());
   kernels.addPass(createPrepareLLVMPass());
 
-  passes.addPass(createVerifyRegistersPass());
+  passes.addPass(createMarkGridConstantsPass({/*chip=*/"", options.maxParamBytes}));
+passes.addPass(createVerifyRegistersPass());
   passes.addPass(createEnableSmemSpillingPass(
       {options.smemSpill, /*chip=*/"", options.ptxas, options.explain}));
 }
@@ -140,7 +143,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "max-kernels",
       llvm::cl::desc("The most kernels for a GEMM of dynamic sizes"),
       llvm::cl::init(LoweringOptions().maxKernels)};
-  Option<std::string> tuning{*this, "tuning",
+  Option<bool> groupGemms{*this, "group-gemms", llvm::cl::desc("Run independent GEMMs as one kernel"), llvm::cl::init(true)};
+Option<unsigned> maxParamBytes{*this, "max-param-bytes", llvm::cl::desc("The most bytes of parameters that the driver takes"), llvm::cl::init(kLargeParameterBytes)};
+Option<std::string> tuning{*this, "tuning",
                              llvm::cl::desc("A file from heddle-tune")};
   Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
@@ -169,6 +174,8 @@ buildFromText(OpPassManager &passes, StringRef text,
   options.requireGemm = parsed.requireGemm;
   options.maxKernels = parsed.maxKernels;
   options.tuning = parsed.tuning;
+options.groupGemms = parsed.groupGemms;
+options.maxParamBytes = parsed.maxParamBytes;
   buildLowerToNVVMPipeline(passes, options);
   return success();
 }

@@ -18,7 +18,7 @@ int64_t heddleChooseKernel(const void *models, int64_t count, int64_t batch,
       double(k) * double(outerK) > 0x1p60)
     return best;
   for (int64_t index = 0; index < count; ++index) {
-    KernelModel model;
+    ScheduleModel model;
     memcpy(&model, static_cast<const char *>(models) + index * sizeof model,
            sizeof model);
     double cycles = estimateCycles(

@@ -87,10 +87,11 @@ int64_t heddle::countStagingBuffers(const Chip &chip,
                              kMaxStagingBuffers);
 }
 
-KernelModel heddle::getModel(const Chip &chip, const GemmProblem &given,
+ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,
                              const Schedule &schedule) {
-  GemmProblem problem = orient(given, schedule);
-  KernelModel model{};
+  std::optional<GemmProblem> swapped;
+const GemmProblem &problem = schedule.swap ? swapped.emplace(given.transposed()) : given;
+  ScheduleModel model{};
   auto set = [](int32_t &field, int64_t value) { field = int32_t(value); };
   set(model.tileM, schedule.tile.m);
   set(model.tileN, schedule.tile.n);

@@ -46,11 +46,19 @@ bool heddle::clips(const GemmProblem &problem, const Schedule &schedule,
   if (schedule.family != Family::Wgmma ||
       !(isLhs ? problem.lhsIsKContiguous : problem.rhsIsKContiguous))
     return false;
-  int64_t size = isLhs ? problem.m : problem.n;
+  // The widest tiles leave the producer no registers for it.
+constexpr int64_t mostSums = 2 * 128 * 192;
+if (schedule.teams * schedule.tile.m * schedule.tile.n * (problem.products + problem.promotes) > mostSums || schedule.producerRegisters == kMinReallocatedRegisters) return false;
+// Stacked groups start anywhere, and only the last ends at the edge.
+if (isLhs && problem.isStacked) return false;
+if (isLhs && !problem.groups.empty()) return !getenv("X_NOCLIP");
+int64_t size = isLhs ? problem.m : problem.n;
   int64_t step = isLhs ? schedule.tile.m * schedule.cluster.m
                        : schedule.tile.n * schedule.cluster.n;
   constexpr int64_t negligible = 50;
-  return problem.dynamic || (step - size % step) % step > size / negligible;
+  if (!problem.groups.empty())
+return llvm::any_of(problem.groups, [&](const GemmSizes &group) { return (step - group.n % step) % step > group.n / negligible; });
+return problem.dynamic || (step - size % step) % step > size / negligible;
 }
 
 RingDemand heddle::getRingDemand(const GemmProblem &problem,
@@ -71,11 +79,17 @@ int64_t heddle::countPieces(const Schedule &schedule) {
   return pieces;
 }
 
-Grid heddle::getClusterTiles(const GemmProblem &problem,
+Grid heddle::getClusterTiles(const GemmSizes &problem,
                              const Schedule &schedule) {
   return {
       llvm::divideCeilSigned(problem.m, schedule.tile.m * schedule.cluster.m),
       llvm::divideCeilSigned(problem.n, schedule.tile.n * schedule.cluster.n)};
+}
+
+int64_t heddle::countClusterTiles(const GemmProblem &problem, const Schedule &schedule) {
+int64_t tiles = problem.groups.empty() ? problem.batch * getClusterTiles(problem, schedule).size() : 0;
+for (const GemmSizes &group : problem.groups) tiles += getClusterTiles(group, schedule).size();
+return tiles;
 }
 
 static bool hasFamily(const Chip &chip, Family family) {
@@ -161,7 +175,11 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
     if (llvm::Error error = checkWarpShape(problem, schedule, traits))
       return error;
 
-  if (schedule.swap && problem.products > 1)
+  if (!problem.groups.empty() && (schedule.family != Family::Wgmma || schedule.swap || schedule.split > 1))
+return makeError("a grouped GEMM needs wgmma, and has no swap or split");
+if (schedule.teams > 1 && !problem.hasOneDepth)
+return makeError("teams need groups of one static K");
+if (schedule.swap && problem.products > 1)
     return makeError("products that share their lhs cannot be swapped");
   if (schedule.split > kMaxSplit)
     return makeError("a split can have {0} parts, found {1}", kMaxSplit,
@@ -201,7 +219,7 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
   llvm::SmallVector<RegisterDemand, 2> demands;
   if (traits.hasProducer) {
-    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1) +
+    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1 || !problem.groups.empty()) +
                                            (problem.dynamic ||
                                             clips(problem, schedule, true) ||
                                             clips(problem, schedule, false))));
@@ -218,7 +236,7 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
     demands.back().needed +=
         2 * problem.rank * (tile.m + problem.products * tile.n) * tile.k *
             problem.getOperandBytes() / (kCopyGranule * warps * chip.warpSize) +
-        8 * (problem.rank - 2);
+        8 * (problem.rank - 2) + problem.epilogue.registers / 2;
   demands.back().pinned = schedule.consumerRegisters;
   if (problem.needsSpillPragma &&
       (schedule.producerRegisters || schedule.consumerRegisters))

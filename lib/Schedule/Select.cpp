@@ -56,7 +56,7 @@ static std::vector<Candidate> rank(const Chip &chip, const GemmProblem &problem,
   for (auto [index, schedule] : llvm::enumerate(schedules)) {
     double cycles = 0;
     if (schedule.family == Family::Wgmma)
-      cycles = estimateCycles(getModel(chip, problem, schedule), problem);
+      cycles = estimateCycles(getModel(chip, problem, schedule), problem, problem.groups.empty() ? 0 : countClusterTiles(problem, schedule));
     else if (auto footprint = llvm::expectedToOptional(
                  getFootprint(chip, orient(problem, schedule), schedule)))
       cycles = estimateWarpCycles(chip, orient(problem, schedule), schedule,
@@ -127,7 +127,7 @@ heddle::selectPortfolio(const Chip &chip, llvm::ArrayRef<GemmProblem> samples,
             llvm::expectedToOptional(selectSchedule(chip, sample, pins, 1))) {
       auto &[schedule, times] = candidates.emplace_back();
       schedule = selection->ranked.front().schedule;
-      KernelModel model = getModel(chip, sample, schedule);
+      ScheduleModel model = getModel(chip, sample, schedule);
       for (const GemmProblem &other : samples)
         times.push_back(std::log(1 + estimateCycles(model, other)));
     }
@@ -153,7 +153,7 @@ chosen[place] = best.second;
 };
 
 // The first sample's stays. After each addition, the others may specialize.
-constexpr double leastGain = 0.003;
+constexpr double leastGain = 0.002;
 for (double before = HUGE_VAL; chosen.size() < std::min(most, candidates.size()); before = getLoss(chosen)) {
 SmallVector<size_t> fewer = chosen;
 chosen.push_back(0);

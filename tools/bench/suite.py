@@ -16,6 +16,8 @@ from typing import Any
 from heddle._layer import Layer
 from heddle._problem import Job, compile_all
 
+from . import groups
+
 SUITE = Path(__file__).with_name("suite.csv")
 #: The groups whose rows make up the geometric mean.
 PLAIN_GROUPS = ("square", "prefill", "training", "decode", "awkward", "batched")
@@ -111,6 +113,10 @@ def build(folder: Path, names: Sequence[str] = (), schedules: Sequence[str] = ()
         if row.group in PLAIN_GROUPS and replace(row.layer, m=None, n=None, k=None) == dynamic:
             index[row.name][DYNAMIC] = DYNAMIC
 
+    grouped = [] if names else list(groups.list_jobs(folder))
+    for job, result in zip(grouped, compile_all(grouped), strict=True):
+        if result.returncode != 0 or result.stderr:
+            sys.exit(f"{job.output.stem}: {result.stderr}")
     results = dict(zip(jobs, compile_all(jobs.values()), strict=True))
     for name, variants in index.items():
         for variant, stem in list(variants.items()):

@@ -77,6 +77,23 @@ def ParallelizePass : Pass<"heddle-parallelize", "::mlir::ModuleOp"> {
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
 
+def GroupGemmsPass : Pass<"heddle-group-gemms"> {
+  let summary = "Run independent GEMMs as one kernel, where that should be faster";
+  let description = [{
+    Gathers the `heddle.gemm` ops of a block that have the same types, layouts
+    and epilogue into a `heddle.group`, or into as few as the limit on a
+    kernel's parameters allows. An op with a schedule of its own stays alone.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"schedule", "schedule", "std::string", "\"\"",
+           "Schedule fields to pin for every GEMM">,
+    Option<"maxParamBytes", "max-param-bytes", "unsigned", "32764",
+           "The most bytes of parameters that the driver takes">,
+  ];
+  let dependentDialects = ["HeddleDialect", "::mlir::memref::MemRefDialect"];
+}
+
 def DispatchPass : Pass<"heddle-dispatch", "::mlir::ModuleOp"> {
   let summary = "Give a heddle.gemm of dynamic sizes several schedules";
   let description = [{
@@ -88,7 +105,7 @@ def DispatchPass : Pass<"heddle-dispatch", "::mlir::ModuleOp"> {
     Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
     Option<"schedule", "schedule", "std::string", "\"\"",
            "Schedule fields to pin for every GEMM">,
-    Option<"maxKernels", "max-kernels", "unsigned", "8",
+    Option<"maxKernels", "max-kernels", "unsigned", "12",
            "The most kernels for one GEMM">,
     Option<"spillReady", "spill-ready", "bool", "false",
            "Allow only kernels in which the spill pragma is legal">,
@@ -113,6 +130,8 @@ def ConvertToNVVMPass : Pass<"heddle-convert-to-nvvm", "::mlir::ModuleOp"> {
            "Trap when a barrier wait lasts this long (0: never)">,
     Option<"checkHostMemory", "check-host-memory", "bool", "true",
            "Warn if a kernel gets an array that is in host memory">,
+    Option<"copyTables", "copy-tables", "bool", "false",
+           "Copy a group's tensor maps to the device, and pass their address">,
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::cf::ControlFlowDialect",

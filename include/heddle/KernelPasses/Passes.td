@@ -37,6 +37,27 @@ def ExpandScalarsPass : Pass<"heddle-expand-scalars"> {
                            "::mlir::scf::SCFDialect"];
 }
 
+def MarkGridConstantsPass : Pass<"heddle-mark-grid-constants"> {
+  let summary = "Keep by-value kernel parameters out of local memory";
+  let description = [{
+    Marks each by-value aggregate parameter of an `llvm.func` kernel that is
+    never written as `nvvm.grid_constant`. One that is passed as a value and only
+    stored in a variable to be indexed becomes such a parameter too. A write
+    makes every thread copy the parameter, and gets a warning.
+
+    It is an error if the parameters are larger than the chip, the PTX version or
+    `max-param-bytes` allows.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target (default: the module's, or sm_90a)">,
+    Option<"maxParamBytes", "max-param-bytes", "unsigned", "32764",
+           "The most bytes of parameters that the driver takes">,
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect",
+                           "::mlir::NVVM::NVVMDialect"];
+}
+
 def PrepareLLVMPass : Pass<"heddle-prepare-llvm"> {
   let summary = "Have libdevice calls inlined, and sub-byte integers loaded as bytes";
   let description = [{

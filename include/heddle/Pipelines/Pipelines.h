@@ -8,6 +8,7 @@
 #include "mlir/Pass/PassManager.h"
 
 #include <string>
+#include "heddle/Resources/Parameters.h"
 
 namespace heddle {
 
@@ -23,7 +24,10 @@ struct LoweringOptions {
   bool allowTf32 = false;
   bool fp8FastAccumulate = false;
   bool requireGemm = false;
-  unsigned maxKernels = 8;
+  unsigned maxKernels = 12;
+bool groupGemms = true;
+unsigned maxParamBytes = kLargeParameterBytes;
+bool copyTables = false;
   /// A file from heddle-tune, or empty.
   std::string tuning;
   /// False if only the kernels are wanted.

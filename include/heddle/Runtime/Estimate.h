@@ -28,7 +28,7 @@ struct GemmSizes {
 };
 
 /// A schedule, and all else that is known of a GEMM when it is compiled.
-struct KernelModel {
+struct ScheduleModel {
   int32_t tileM, tileN, tileK;
   int32_t clusterM, clusterN;
   int32_t consumersM, consumersN;
@@ -157,7 +157,7 @@ struct Side {
 
 /// A step along K while `blocks` are at work. It is as slow as its slowest
 /// resource, and a large GEMM's is the card's power.
-inline double getStep(const KernelModel &k, const Side &lhs, const Side &rhs,
+inline double getStep(const ScheduleModel &k, const Side &lhs, const Side &rhs,
                       double blocks) {
   double depth = k.tileK * k.operandBytes;
   double columns = k.tileN * k.products;
@@ -203,7 +203,8 @@ inline int64_t countParts(int64_t rest, int64_t wave, int64_t steps,
   return rest ? estimate::least(estimate::least(split, steps), wave / rest) : 1;
 }
 
-inline double estimateCycles(const KernelModel &k, const GemmSizes &s) {
+/// `tiles` is given for a batch whose members only have the sizes `s` on average.
+inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s, int64_t tiles = 0) {
   using namespace estimate;
   if (s.batch <= 0 || s.m <= 0 || s.n <= 0)
     return 0;
@@ -212,7 +213,9 @@ inline double estimateCycles(const KernelModel &k, const GemmSizes &s) {
   Side rhs(k.swap ? s.m : s.n, k.tileN, k.clusterN,
            (k.swap ? s.lhsPitch : s.rhsPitch) | k.rhsSwizzle);
   int64_t cluster = int64_t(k.clusterM) * k.clusterN;
-  int64_t tiles = s.batch * lhs.tiles * rhs.tiles;
+  if (tiles == 0) tiles = s.batch * lhs.tiles * rhs.tiles;
+else lhs.lines = lhs.size * double(s.batch * rhs.tiles) / double(tiles * k.clusterM);
+lhs.lines = least(lhs.lines, double(k.tileM));
   int64_t steps =
       s.k > 0 && s.outerK > 0 ? s.outerK * ceilDiv(s.k, k.tileK) : 1;
   int64_t waves = tiles / k.residentClusters;

@@ -41,6 +41,14 @@ constexpr int64_t kLaunchPersistent = 1;
 constexpr int64_t kLaunchEarly = 2;
 /// The blocks wait for each other, and so all have to run at once.
 constexpr int64_t kLaunchTogether = 4;
+/// Times the number, from 1, of a parameter whose argument is its address.
+constexpr int64_t kLaunchByAddress = 256;
+
+struct NamedArray {
+const char *name;
+const int64_t *array;
+int64_t written;
+};
 
 /// What a compiled library hands to mgpuModuleLoad. A cubin follows the header,
 /// and then, unless the cubin is for one architecture only, PTX with a NUL.
@@ -73,6 +81,9 @@ void heddleCheckDisjoint(const char *name, const int64_t *array,
                          const char *otherName, const int64_t *other,
                          int64_t sameIsFine);
 
+/// The same for each of these that is written, and all others. Reorders them.
+void heddleCheckAllDisjoint(heddle::NamedArray *arrays, int64_t count);
+
 /// Starts a call that enqueues nothing, and only writes the dynamic sizes of
 /// its results to `sizes`.
 void heddleBeginQuery(int64_t *sizes);
@@ -91,6 +102,8 @@ void *heddleGetConstant(const void *data, int64_t bytes);
 void *heddleAllocate(int64_t bytes);
 void heddleFree(void *pointer);
 void heddleCopy(void *target, const void *source, int64_t bytes);
+/// A copy of host memory in scratch memory. No graph can capture this.
+void *heddleUpload(const void *data, int64_t bytes);
 
 /// Describes `array`, whose contiguous dimension comes first, in boxes of
 /// `lines` lines of `lineBytes` bytes. Above the engine's rank, all dimensions
@@ -98,7 +111,7 @@ void heddleCopy(void *target, const void *source, int64_t bytes);
 void heddleEncodeTensorMap(void *map, const int64_t *array, int64_t lineBytes,
                            int64_t lines, int64_t flags);
 
-/// The number of the KernelModel, of `count` at `models`, that should be
+/// The number of the ScheduleModel, of `count` at `models`, that should be
 /// fastest. The other arguments are a GemmSizes.
 int64_t heddleChooseKernel(const void *models, int64_t count, int64_t batch,
                            int64_t m, int64_t n, int64_t k, int64_t outerK,

@@ -17,7 +17,7 @@ int64_t countStagingBuffers(const Chip &chip, const GemmProblem &problem,
 
 /// What estimateCycles needs to know of a wgmma schedule. Like the sizes that
 /// go with it, `problem` is not oriented.
-KernelModel getModel(const Chip &chip, const GemmProblem &problem,
+ScheduleModel getModel(const Chip &chip, const GemmProblem &problem,
                      const Schedule &schedule);
 
 /// The estimated run time of a legal schedule of the other families, in

@@ -12,6 +12,7 @@
 #include "llvm/ADT/Hashing.h"
 #include <array>
 #include <optional>
+#include <vector>
 
 namespace heddle {
 
@@ -57,7 +58,13 @@ struct GemmProblem : GemmSizes {
   bool dynamicStrides = false;
   EpilogueCost epilogue;
 
-  int64_t getOperandBytes() const { return getBytes(factors); }
+  /// If the batch is of groups of different sizes: those. Its own are their average.
+std::vector<GemmSizes> groups;
+/// Whether the groups are rows of one matrix, and whether all have one K.
+bool isStacked = false;
+bool hasOneDepth = true;
+
+int64_t getOperandBytes() const { return getBytes(factors); }
   bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
   /// The problem whose result is the transposition of this one's.
   GemmProblem transposed() const;
@@ -189,13 +196,10 @@ RingDemand getRingDemand(const GemmProblem &problem, const Schedule &schedule);
 int64_t countPieces(const Schedule &schedule);
 
 /// How many clusters it takes to cover one matrix of the result.
-Grid getClusterTiles(const GemmProblem &problem, const Schedule &schedule);
+Grid getClusterTiles(const GemmSizes &problem, const Schedule &schedule);
 
 /// The same for the whole batch.
-inline int64_t countClusterTiles(const GemmProblem &problem,
-                                 const Schedule &schedule) {
-  return problem.batch * getClusterTiles(problem, schedule).size();
-}
+int64_t countClusterTiles(const GemmProblem &problem, const Schedule &schedule);
 
 } // namespace heddle
 

@@ -151,11 +151,12 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
     Kernel kernel(target, launch,
                   kernels.addFunction(launch.getLoc(), launch.getKernelName()),
                   waitLimitMs);
-    if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
+    kernel.parameters.tables.inMemory = copyTables;
+if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
       return failure();
     ImplicitLocOpBuilder host(launch.getLoc(), launch);
     buildHostLaunch(runtime, host, kernels.getSymbol(kernel.function), shape,
-                    kernel.parameters.getAll());
+                    kernel.parameters.getAll(), kernel.parameters.tables);
     return success();
   }
 

@@ -29,9 +29,13 @@ Value Kernel::getClusterPosition(IntBuilder &b, int64_t axis) {
                getClusterBlocks(axis));
 }
 
+SmallVector<Value> Role::getHostValues(ValueRange captures) {
+return llvm::map_to_vector(captures, [&](Value capture) { return op.getCaptures()[cast<BlockArgument>(capture).getArgNumber()]; });
+}
+
 KernelArray Role::getArray(Value memref) {
-  return {kernel.parameters,
-          op.getCaptures()[cast<BlockArgument>(memref).getArgNumber()]};
+if (auto pick = memref.getDefiningOp<PickOp>()) return {kernel.parameters, getHostValues(pick.getChoices()), pick.getIndex()};
+return {kernel.parameters, getHostValues(memref)};
 }
 
 Value heddle::electLane(IntBuilder &b) {

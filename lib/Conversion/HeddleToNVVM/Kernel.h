@@ -65,7 +65,8 @@ struct Role {
     return int64_t(op.getWarpgroups()) * kernel.chip.warpgroupSize();
   }
 
-  /// The array that the role captures as `memref`.
+  llvm::SmallVector<mlir::Value> getHostValues(mlir::ValueRange captures);
+/// The array that the role captures, or picks, as `memref`.
   KernelArray getArray(mlir::Value memref);
 };
 

@@ -76,7 +76,7 @@ struct Boxes {
     box.roundsToTf32 =
         tile.getElementType().isF32() && role.kernel.multipliesTf32;
     KernelArray array = role.getArray(source);
-    map = array.getTensorMap(box);
+    map = array.getTensorMap(b, box);
     origin = getCoordinates(b, array, indices, box.major);
   }
 
@@ -166,7 +166,7 @@ static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
   boxes.forEach(b, [&](Value number, ValueRange at) {
     Value left = countLines(at[1]);
     Value map = b.select(b.less(left, remainder.lines),
-                         array.getTensorMap(remainder), boxes.map);
+                         array.getTensorMap(b, remainder), boxes.map);
     b.when(b.less(0, left), [&] { load(number, at, map); });
   });
   return {};

@@ -69,7 +69,7 @@ static void waitForEarlierKernel(RoleOp role) {
   auto first = llvm::find_if(*role.getBody(), [](Operation &op) {
     return op
         .walk([](Operation *nested) {
-          return isa<BulkLoadOp, ThreadLoadOp, StoreOp, ShareOp>(nested)
+          return isa<BulkLoadOp, ThreadLoadOp, ReadOp, StoreOp, ShareOp>(nested)
                      ? WalkResult::interrupt()
                      : WalkResult::advance();
         })

@@ -5,13 +5,14 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/IRMapping.h"
+#include "heddle/Runtime/Runtime.h"
 
 using namespace heddle;
 using namespace mlir;
 using Kind = KernelParameter::Kind;
 
-static Type getParameterType(const KernelParameter &parameter) {
-  MLIRContext *context = parameter.value.getContext();
+static Type getParameterType(MLIRContext *context, const KernelParameter &parameter) {
+if (parameter.kind == Kind::Tables) return LLVM::LLVMPointerType::get(context);
   if (!isa<MemRefType>(parameter.value.getType()))
     return getStorageType(parameter.value.getType());
   if (parameter.kind == Kind::TensorMap)
@@ -28,7 +29,34 @@ Value Parameters::get(const KernelParameter &parameter) {
   if (known != all.end())
     return entry.getArgument(known - all.begin());
   all.push_back(parameter);
-  return entry.addArgument(getParameterType(parameter), function.getLoc());
+  return entry.addArgument(getParameterType(function.getContext(), parameter), function.getLoc());
+}
+
+Value Parameters::pick(IntBuilder &b, KernelParameter like, ArrayRef<Value> values, Value index) {
+auto of = [&](Value value) {
+like.value = value;
+return like;
+};
+if (values.size() == 1) return get(of(values.front()));
+SmallVector<KernelParameter, 0> run = llvm::map_to_vector<0>(values, of);
+Type type = getParameterType(b.getContext(), like);
+bool isMap = like.kind == Kind::TensorMap;
+int64_t bytes = isMap ? kTensorMapBytes : isa<LLVM::LLVMPointerType>(type) ? int64_t(sizeof(void *)) : getElementBytes(type);
+auto &entries = tables.entries;
+auto known = std::search(entries.begin(), entries.end(), run.begin(), run.end(), [](auto &entry, auto &wanted) { return entry.first == wanted; });
+int64_t offset = known != entries.end() ? known->second : int64_t(llvm::alignTo(tables.bytes, std::min(bytes, kTensorMapAlignment)));
+if (known == entries.end())
+for (auto [place, entry] : llvm::enumerate(run)) {
+entries.emplace_back(entry, offset + int64_t(place) * bytes);
+tables.bytes = entries.back().second + bytes;
+}
+
+Value start = get({{}, Kind::Tables});
+Value address = LLVM::GEPOp::create(b, start.getType(), b.getI8Type(), start, b.mad(b.min(index, int64_t(run.size()) - 1), bytes, offset));
+if (!isMap) return LLVM::LoadOp::create(b, type, address);
+// The copy engine may have cached another map from this address.
+if (tables.inMemory) NVVM::FenceProxyAcquireOp::create(b, NVVM::MemScopeKind::SYS, address, b.i32(kTensorMapBytes));
+return address;
 }
 
 void Parameters::declare(int64_t threads) {
@@ -43,10 +71,10 @@ void Parameters::declare(int64_t threads) {
       LLVM::LLVMVoidType::get(b.getContext()),
       llvm::to_vector(function.getBody().getArgumentTypes())));
   for (auto [index, parameter] : llvm::enumerate(all)) {
-    if (parameter.kind != Kind::TensorMap)
-      continue;
+    if (parameter.kind != Kind::TensorMap && (parameter.kind != Kind::Tables || tables.inMemory)) continue;
+Type type = parameter.kind == Kind::Tables ? LLVM::LLVMArrayType::get(b.getI8Type(), tables.bytes) : getTensorMapType(b.getContext());
     function.setArgAttr(index, LLVM::LLVMDialect::getByValAttrName(),
-                        TypeAttr::get(getTensorMapType(b.getContext())));
+                        TypeAttr::get(type));
     function.setArgAttr(index, LLVM::LLVMDialect::getAlignAttrName(),
                         b.getI64IntegerAttr(kTensorMapAlignment));
     function.setArgAttr(index, NVVMDialect::getGridConstantAttrName(),
@@ -55,19 +83,19 @@ void Parameters::declare(int64_t threads) {
 }
 
 Value KernelArray::getSize(IntBuilder &b, int64_t dim) const {
-  return getType().isDynamicDim(dim) ? parameters.get({memref, Kind::Size, dim})
+  return getType().isDynamicDim(dim) ? get(b, Kind::Size, dim)
                                      : b.i32(getType().getDimSize(dim));
 }
 
 Value KernelArray::getStride(IntBuilder &b, int64_t dim) const {
   int64_t stride = getType().getStridesAndOffset().first[dim];
   return ShapedType::isDynamic(stride)
-             ? parameters.get({memref, Kind::Stride, dim})
+             ? get(b, Kind::Stride, dim)
              : b.i64(stride * getElementBytes(getType()));
 }
 
 Value KernelArray::getAddress(IntBuilder &b, ValueRange indices) const {
-  Value pointer = parameters.get({memref});
+  Value pointer = get(b, Kind::Value);
   for (auto [dim, index] : llvm::enumerate(indices)) {
     Value wide = b.widen(index);
     pointer = LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
@@ -83,12 +111,11 @@ Value KernelArray::isInside(IntBuilder &b, ValueRange indices) const {
   return inside;
 }
 
-Value KernelArray::getTensorMap(const TensorMapBox &box) const {
-  return parameters.get({memref, Kind::TensorMap, 0, box});
+Value KernelArray::getTensorMap(IntBuilder &b, const TensorMapBox &box) const { return get(b, Kind::TensorMap, 0, box);
 }
 
 Value KernelArray::isBulkStorable(IntBuilder &b) const {
-  return b.equal(parameters.get({memref, Kind::BulkStorable}), 1);
+  return b.equal(get(b, Kind::BulkStorable), 1);
 }
 
 Value heddle::packVector(IntBuilder &b, ValueRange scalars) {

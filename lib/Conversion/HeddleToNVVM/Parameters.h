@@ -18,7 +18,11 @@ public:
   mlir::Value getScalar(IntBuilder &b, mlir::Value value) {
     return fromStorage(b, get({value}), value.getType());
   }
-  llvm::ArrayRef<KernelParameter> getAll() const { return all; }
+  /// The parameter `like` of the one of `values` that `index` picks, or of the only one.
+mlir::Value pick(IntBuilder &b, KernelParameter like, llvm::ArrayRef<mlir::Value> values, mlir::Value index);
+llvm::ArrayRef<KernelParameter> getAll() const { return all; }
+
+ParameterTables tables;
 
   /// Makes the function a kernel of `threads` threads with these parameters.
   void declare(int64_t threads);
@@ -31,11 +35,11 @@ private:
 /// A memref of the host. What its type leaves dynamic comes in parameters.
 class KernelArray {
 public:
-  KernelArray(Parameters &parameters, mlir::Value memref)
-      : parameters(parameters), memref(memref) {}
+  /// With several `memrefs` of one type, it is the one that `index` picks.
+KernelArray(Parameters &parameters, llvm::ArrayRef<mlir::Value> memrefs, mlir::Value index = {}) : parameters(parameters), memrefs(memrefs), index(index) {}
 
   mlir::MemRefType getType() const {
-    return mlir::cast<mlir::MemRefType>(memref.getType());
+    return mlir::cast<mlir::MemRefType>(memrefs.front().getType());
   }
 
   /// An i32.
@@ -45,13 +49,16 @@ public:
   mlir::Value getAddress(IntBuilder &b, mlir::ValueRange indices) const;
   /// Whether `indices`, of the first dimensions, are within their sizes.
   mlir::Value isInside(IntBuilder &b, mlir::ValueRange indices) const;
-  mlir::Value getTensorMap(const TensorMapBox &box) const;
+  mlir::Value getTensorMap(IntBuilder &b, const TensorMapBox &box) const;
   /// Decides what mayBeBulkStorable leaves open.
   mlir::Value isBulkStorable(IntBuilder &b) const;
 
 private:
-  Parameters &parameters;
-  mlir::Value memref;
+  mlir::Value get(IntBuilder &b, KernelParameter::Kind kind, int64_t dim = 0, TensorMapBox box = {}) const {
+return parameters.pick(b, {{}, kind, dim, box}, memrefs, index);
+}
+
+Parameters &parameters; llvm::SmallVector<mlir::Value, 1> memrefs; mlir::Value index;
 };
 
 /// The scalars as a vector of their storage type.

@@ -31,27 +31,38 @@ static Results lowerTeamId(TeamIdOp, TeamIdOpAdaptor, Role &role,
   return {role.team};
 }
 
+/// Whoever uses a picked array asks for the tables that it needs.
+static Results lowerPick(PickOp op, PickOpAdaptor adaptor, Role &role, IntBuilder &b) {
+if (isa<MemRefType>(op.getType())) return {op.getChoices().front()};
+return {fromStorage(b, role.kernel.parameters.pick(b, {}, role.getHostValues(op.getChoices()), adaptor.getIndex()), op.getType())};
+}
+
+static Results lowerRead(ReadOp op, ReadOpAdaptor adaptor, Role &role, IntBuilder &b) {
+return {LLVM::LoadOp::create(b, op.getType(), role.getArray(op.getSource()).getAddress(b, adaptor.getIndices()))};
+}
+
 static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
                            IntBuilder &) {
   return {adaptor.getOffset()};
 }
 
 static bool movesArrays(Operation *op) {
-  return isa<BulkLoadOp, ThreadLoadOp, ShareOp, GatherOp, StoreOp>(op);
+  return isa<BulkLoadOp, ThreadLoadOp, PickOp, ReadOp, ShareOp, GatherOp, StoreOp>(op);
 }
 
 /// Checks that arrays go straight from the captures to the ops that move them.
 static LogicalResult checkArrayUses(RoleOp role) {
-  for (BlockArgument capture : role.getBody()->getArguments())
-    for (Operation *user : capture.getUsers())
-      if (isa<MemRefType>(capture.getType()) && !movesArrays(user))
-        return user->emitOpError("cannot use a captured array; only "
+  SmallVector<Value> arrays(role.getBody()->getArguments());
+role.walk([&](PickOp pick) { arrays.push_back(pick); });
+for (Value array : arrays)
+for (Operation *user : array.getUsers())
+if (isa<MemRefType>(array.getType()) && !movesArrays(user))
+return user->emitOpError("cannot use a captured array; only "
                                  "'heddle.copy' and 'heddle.store' can");
   auto check = [](Operation *op) -> WalkResult {
     if (movesArrays(op))
       for (Value operand : op->getOperands())
-        if (isa<MemRefType>(operand.getType()) &&
-            (!isa<BlockArgument>(operand) ||
+        if (isa<MemRefType>(operand.getType()) && !operand.getDefiningOp<PickOp>() && (!isa<BlockArgument>(operand) ||
              !isa<RoleOp>(operand.getParentBlock()->getParentOp())))
           return op->emitOpError("expected an array that the role captures");
     return WalkResult::advance();
@@ -80,7 +91,9 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   patterns.add<NumClustersOp>(lowerNumClusters);
   patterns.add<BlockInClusterOp>(lowerBlockInCluster);
   patterns.add<TeamIdOp>(lowerTeamId);
-  patterns.add<TileAtOp>(lowerTileAt);
+  patterns.add<PickOp>(lowerPick);
+patterns.add<ReadOp>(lowerRead);
+patterns.add<TileAtOp>(lowerTileAt);
   addBarrierPatterns(patterns);
   addLoadPatterns(patterns);
   addSharingPatterns(patterns);

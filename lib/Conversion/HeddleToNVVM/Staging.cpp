@@ -128,7 +128,7 @@ void Box::storeInBulk(Position origin) {
                                  NVVM::SharedSpace::shared_cta));
   NVVM::SyncWarpOp::create(b, getAllLanes(b));
   Major major = byRows ? Major::Row : Major::Column;
-  Value map = output.array.getTensorMap(
+  Value map = output.array.getTensorMap(b, 
       {major, lines, length * bytes, /*isStore=*/true});
   Value hint = getCacheHint(b, output.evictFirst);
   b.when(electLane(b), [&] {
@@ -146,6 +146,7 @@ void Box::storeByLanes(Position origin) {
   NVVM::SyncWarpOp::create(b, getAllLanes(b));
   Value zero = b.i32(0);
   Value end = b.i32(lines * length);
+if (output.endRow) end = b.select(b.less(origin.row, output.endRow), end, 0);
   // A few loads at once hide each other's latency.
   constexpr int64_t atOnce = 4;
   int64_t warpSize = role.kernel.chip.warpSize;
@@ -183,7 +184,7 @@ ArrayRef<Value> heddle::storeStaged(IntBuilder &b, Role &role,
   bool byRows = getNearestMajor(array) == Major::Row;
   // A box has to start on a whole piece.
   bool mayBeBulk = mayBeBulkStorable(array) &&
-                   (!byRows || alignment * bytes % kCopyGranule == 0);
+                   (byRows ? alignment * bytes % kCopyGranule == 0 : !output.endRow);
   // Two pairs, an upper and a lower one, stand for eight columns.
   constexpr int64_t columnsPerPair = kWgmmaColumnStep / 2;
   while (!pairs.empty()) {
@@ -196,13 +197,15 @@ ArrayRef<Value> heddle::storeStaged(IntBuilder &b, Role &role,
     box.fill(pairs.take_front(columns / columnsPerPair));
     auto inBulk = [&] { box.storeInBulk(origin); };
     auto byLanes = [&] { box.storeByLanes(origin); };
-    if (!mayBeBulk)
-      byLanes();
-    else if (isBulkStorable(array))
-      inBulk();
-    else
-      b.when(output.array.isBulkStorable(b), inBulk, byLanes);
-    pairs = pairs.drop_front(columns / columnsPerPair);
+    Value suits = mayBeBulk && !isBulkStorable(array) ? output.array.isBulkStorable(b) : Value();
+if (output.endRow) {
+Value isAbove = b.less(b.add(origin.row, kStagingRows - 1), output.endRow);
+suits = suits ? b.mask(suits, isAbove) : isAbove;
+}
+if (!mayBeBulk) byLanes();
+else if (suits) b.when(suits, inBulk, byLanes);
+else inBulk();
+pairs = pairs.drop_front(columns / columnsPerPair);
     origin.column = b.add(origin.column, columns);
   }
   return pairs;

@@ -121,7 +121,7 @@ static FailureOr<std::string> getContents(memref::GlobalOp global) {
 
 /// Whether `op` only passes arrays on, or hands them to the GPU.
 static bool leavesArraysAlone(Operation *op) {
-  if (isa<GemmOp, PackOp, LaunchOp, gpu::LaunchFuncOp, func::CallOp,
+  if (isa<GemmLike, PackOp, LaunchOp, gpu::LaunchFuncOp, func::CallOp,
           RegionBranchOpInterface>(op))
     return true;
   auto isArray = llvm::IsaPred<BaseMemRefType, TensorType>;

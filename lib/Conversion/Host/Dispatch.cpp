@@ -34,9 +34,9 @@ static std::vector<GemmProblem> listSamples(GemmOp gemm,
       }
   };
   ArrayRef<int64_t> lhs = gemm.getLhs().getType().getShape();
-  vary(&GemmSizes::m, lhs.end()[-2], {12, 48, 128, 384, 1280, 3840, 11520});
-  vary(&GemmSizes::n, gemm.getShape().back(), {512, 1280, 3840, 11520});
-  vary(&GemmSizes::k, lhs.back(), {384, 2304, 13824});
+  vary(&GemmSizes::m, lhs.end()[-2], {16, 64, 128, 256, 512, 1024, 2560, 8192});
+  vary(&GemmSizes::n, gemm.getShape().back(), {1024, 4096, 12288});
+  vary(&GemmSizes::k, lhs.back(), {384, 1024, 4096, 12288});
 samples.insert(samples.begin(), usual);
 return samples;
 }
@@ -59,20 +59,20 @@ static SmallVector<Value> buildSizes(IntBuilder &b, GemmOp gemm) {
           rhs.sizes.back(),
           lhs.sizes.back(),
           outerK,
-          getPitch(lhs, gemm.getMajor(gemm.getLhs(), /*isLhs=*/true)),
-          getPitch(rhs, gemm.getMajor(gemm.getRhs().front(), /*isLhs=*/false)),
+          getPitch(lhs, getFactorMajor(gemm.getLhs(), /*isLhs=*/true)),
+          getPitch(rhs, getFactorMajor(gemm.getRhs().front(), /*isLhs=*/false)),
           getPitch(HostArray(b, gemm.getOutputs().front()), Major::Row)};
 }
 
 static void dispatch(RuntimeCalls &runtime, GemmOp gemm, const Chip &chip,
                      ArrayRef<Schedule> portfolio) {
-  std::vector<KernelModel> models;
+  std::vector<ScheduleModel> models;
   for (const Schedule &schedule : portfolio)
     models.push_back(getModel(chip, gemm.getProblem(), schedule));
   IntBuilder b(gemm.getLoc(), gemm);
   SmallVector<Value> arguments{
       runtime.getData(b, {reinterpret_cast<const char *>(models.data()),
-                          models.size() * sizeof(KernelModel)}),
+                          models.size() * sizeof(ScheduleModel)}),
       b.i64(int64_t(models.size()))};
   arguments.append(buildSizes(b, gemm));
   Value choice =
@@ -103,7 +103,7 @@ struct Dispatch : heddle::impl::DispatchPassBase<Dispatch> {
       SchedulePins pins = gemm.getPins(defaults.getPins());
       std::optional<Family> family =
           pins.family ? pins.family : getBestFamily(*target, problem.factors);
-      if (maxKernels < 2 || !problem.dynamic || problem.isEmpty() ||
+      if (maxKernels < 2 || isa<GroupOp>(gemm->getParentOp()) || !problem.dynamic || problem.isEmpty() ||
           pins.tile || family != Family::Wgmma ||
           SymbolTable::getNearestSymbolTable(gemm) != getOperation())
         return;

@@ -116,12 +116,13 @@ void EntryPoint::checkArrays() {
                   getI64(b, floats ? bytes : kCopyGranule),
                   getI64(b, isWritten(index))});
   }
-  for (size_t i = 0; i < arrays.size(); ++i)
-    for (size_t j = 0; j < arrays.size(); ++j)
-      if (isWritten(i) && (isWritten(j) ? j < i : j != i))
-        runtime.call(b, "heddleCheckDisjoint",
-                     {described[i].first, described[i].second,
-                      described[j].first, described[j].second, getI64(b, 0)});
+  if (arrays.size() < 2) return;
+Type entry = LLVM::LLVMStructType::getLiteral(b.getContext(), {pointer, pointer, b.getI64Type()});
+Value list = allocateOnStack(b, LLVM::LLVMArrayType::get(entry, arrays.size()));
+for (auto [index, array] : llvm::enumerate(described))
+for (auto [field, value] : llvm::enumerate(SmallVector<Value>{array.first, array.second, getI64(b, isWritten(index))}))
+LLVM::StoreOp::create(b, value, LLVM::GEPOp::create(b, pointer, entry, list, ArrayRef<LLVM::GEPArg>{int32_t(index), int32_t(field)}));
+runtime.call(b, "heddleCheckAllDisjoint", {list, getI64(b, int64_t(arrays.size()))});
 }
 
 func::FuncOp EntryPoint::finish(StringRef begin) {

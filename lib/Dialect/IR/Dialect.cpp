@@ -11,6 +11,8 @@ using namespace mlir;
 
 #include "heddle/Dialect/IR/Dialect.cpp.inc"
 
+#include "heddle/Dialect/IR/Interfaces.cpp.inc"
+
 #define GET_OP_CLASSES
 #include "heddle/Dialect/IR/Ops.cpp.inc"
 

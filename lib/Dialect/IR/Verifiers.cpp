@@ -56,20 +56,20 @@ LogicalResult heddle::verifyShape(Operation *op, const Twine &what,
 }
 
 LogicalResult heddle::verifyEpilogueArrays(Operation *op, ValueRange inputs,
-                                           ValueRange outputs,
-                                           ArrayRef<int64_t> shape) {
+                                           ValueRange outputs, ArrayRef<int64_t> whole, bool batchIsOptional) {
+auto getShape = [&](MemRefType type) { return batchIsOptional && type.getRank() == 2 ? whole.take_back(2) : whole; };
   for (auto [index, input] : llvm::enumerate(inputs)) {
     auto type = dyn_cast<MemRefType>(input.getType());
     std::string what = "input " + std::to_string(index);
     if (type && (failed(reportArrayError(op, what, checkAddressable(type))) ||
-                 failed(verifyShape(op, what, type, shape))))
+                 failed(verifyShape(op, what, type, getShape(type)))))
       return failure();
   }
   for (auto [index, output] : llvm::enumerate(outputs)) {
     auto type = cast<MemRefType>(output.getType());
     std::string what = "output " + std::to_string(index);
     if (failed(reportArrayError(op, what, checkWritable(type))) ||
-        failed(verifyShape(op, what, type, shape)))
+        failed(verifyShape(op, what, type, getShape(type))))
       return failure();
     if (!isStorable(type.getElementType()))
       return op->emitOpError()

@@ -13,7 +13,7 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-llvm::Expected<Selection> heddle::selectSchedule(GemmOp gemm, const Chip &chip,
+llvm::Expected<Selection> heddle::selectSchedule(GemmLike gemm, const Chip &chip,
                                                  const SchedulePins &defaults,
                                                  bool spillReady) {
   GemmProblem problem = gemm.getProblem();
@@ -21,7 +21,7 @@ llvm::Expected<Selection> heddle::selectSchedule(GemmOp gemm, const Chip &chip,
   return selectSchedule(chip, problem, gemm.getPins(defaults));
 }
 
-static void explainSelection(GemmOp gemm, const Selection &selection) {
+static void explainSelection(GemmLike gemm, const Selection &selection) {
   const Candidate &choice = selection.ranked.front();
   InFlightDiagnostic remark = emitRemark(gemm.getLoc(), "schedule: ")
                               << gemm.getScheduleAttr();
@@ -50,7 +50,7 @@ namespace {
 struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
   using Base::Base;
 
-  LogicalResult select(GemmOp gemm, const Chip &target,
+  LogicalResult select(GemmLike gemm, const Chip &target,
                        const SchedulePins &defaults) {
     llvm::Expected<Selection> selection =
         selectSchedule(gemm, target, defaults, spillReady);
@@ -75,7 +75,7 @@ struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
         parseScheduleOption(getOperation()->getLoc(), schedule);
     if (!target || !defaults)
       return signalPassFailure();
-    getOperation()->walk([&](GemmOp gemm) {
+    walkGemms(getOperation(), [&](GemmLike gemm) {
       if (failed(select(gemm, *target, defaults.getPins())))
         signalPassFailure();
     });

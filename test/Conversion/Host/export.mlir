@@ -6,7 +6,7 @@
 // CHECK-LABEL: func.func @heddle_fn_select(%arg0: !llvm.ptr, %arg1: f32, %arg2: i32, %arg3: !llvm.ptr, %arg4: !llvm.ptr)
 // CHECK:         llvm.call @heddleBeginCall(%arg4)
 // CHECK-COUNT-2: llvm.call @heddleCheckArray
-// CHECK:         llvm.call @heddleCheckDisjoint
+// CHECK:         llvm.call @heddleCheckAllDisjoint
 // CHECK-NEXT:    call @select.body
 // CHECK-NEXT:    %[[STATUS:.*]] = llvm.call @heddleEndCall()
 // CHECK-NEXT:    return %[[STATUS]]

@@ -15,6 +15,7 @@ from heddle.demo import SOURCE as DEMO
 from . import FORMS, INPUTS, LIBRARIES
 from .cases import CASES
 from .generated import SEEDS, draw
+from .group_cases import list_sources
 
 QUICK_SEEDS = 60
 LAYERS = {
@@ -39,6 +40,8 @@ def list_jobs(seeds: range, options: list[str]) -> list[Job]:
         add(case.name, case.gemm.to_mlir(), "--schedule", case.schedule, *case.options)
     for name, layer in LAYERS.items():
         add(name, layer.to_mlir(), *(["--schedule=tile=128x96x64"] if layer.residual else []))
+    for name, source, own in list_sources():
+        add(name, source, *own)
     for path in (*sorted(INPUTS.glob("*.mlir")), DEMO):
         source = path.read_text()
         own = read_words(source, "Options")

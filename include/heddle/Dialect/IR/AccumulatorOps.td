@@ -119,21 +119,25 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
   let summary = "Runs an epilogue on accumulators and writes the results";
   let description = [{
     The epilogue is that of `heddle.gemm`, on the window of the inputs and
-    outputs that starts at `indices`. Elements outside the outputs are dropped.
+    outputs that starts at `indices`. Elements outside the outputs are dropped,
+    and so are the rows from `end_row` on. A matrix among arrays of a higher rank
+    takes the last two indices.
     The window's first column must be a multiple of 8, and of 16 if the
     accumulator's parts are that wide and an output has 8-bit elements.
-    If an output is column-major, its first row must be a multiple of 16.
+    If an output is column-major, its first row must be a multiple of 16
+    unless there is an `end_row`.
   }];
   let arguments = (ins
     Variadic<Heddle_AccumulatorType>:$accumulators,
     Variadic<I32>:$indices,
     Variadic<Heddle_ArrayOrScalar>:$inputs,
     Variadic<AnyMemRef>:$outputs,
+    Optional<I32>:$end_row,
     Heddle_EvictFirst:$evict_first
   );
   let regions = (region SizedRegion<1>:$epilogue);
   let assemblyFormat = [{
-    $accumulators `at` `[` $indices `]` `:` qualified(type($accumulators))
+    $accumulators `at` `[` $indices `]` (`above` $end_row^)? `:` qualified(type($accumulators))
     (`ins` `(` $inputs^ `:` type($inputs) `)`)?
     `outs` `(` $outputs `:` type($outputs) `)`
     (`evict_first` `(` $evict_first^ `)`)?

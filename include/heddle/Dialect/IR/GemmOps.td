@@ -3,10 +3,11 @@
 #ifndef HEDDLE_DIALECT_IR_GEMMOPS_TD
 #define HEDDLE_DIALECT_IR_GEMMOPS_TD
 
+include "heddle/Dialect/IR/Interfaces.td"
 include "heddle/Dialect/IR/OpBase.td"
 
-def Heddle_GemmOp : Heddle_Op<"gemm",
-    [AttrSizedOperandSegments, IsolatedFromAbove]> {
+def Heddle_GemmOp : Heddle_Op<"gemm", [AttrSizedOperandSegments,
+    IsolatedFromAbove, Heddle_GemmLike]> {
   let summary = "Matrix products and the elementwise code that follows them";
   let description = [{
     Multiplies the M x K matrix `lhs` by each K x N matrix of `rhs`, summing in
@@ -60,17 +61,82 @@ def Heddle_GemmOp : Heddle_Op<"gemm",
 
   let extraClassDeclaration = [{
     GemmProblem getProblem();
-    /// What its own schedule pins, and else `defaults`.
-    SchedulePins getPins(const SchedulePins &defaults) {
-      return getSchedule() ? getSchedule()->getPins().orElse(defaults) : defaults;
-    }
-    bool has(Arithmetic flag) { return bitEnumContainsAll(getArithmetic(), flag); }
-    /// The order in which the copy engine reads the lhs, or a rhs.
-    Major getMajor(::mlir::Value factor, bool isLhs);
     /// The shape of the outputs: the batch dimensions, M and N.
     ::llvm::ArrayRef<int64_t> getShape() {
       return ::mlir::cast<::mlir::MemRefType>(getOutputs().front().getType()).getShape();
     }
+  }];
+}
+
+def Heddle_GroupedGemmOp : Heddle_Op<"grouped_gemm", [AttrSizedOperandSegments,
+    IsolatedFromAbove, Heddle_GemmLike]> {
+  let summary = "A mixture-of-experts layer: stacked rows, times stacked weights";
+  let description = [{
+    `lhs` is T x K, and each `rhs` is G x K x N. `ends` has G numbers on the
+    device. Group g is the rows from the end of group g - 1, or 0, up to
+    `ends[g]`, and is multiplied by matrix g of each `rhs`.
+
+    An end counts as no less than the one before it, and no more than T. Rows
+    after the last group are not written.
+
+    Outputs are T x N. An input is that too, or G x T x N, of which each group
+    reads its own matrix: a bias for each expert has the strides `[N, 0, 1]`.
+    All else is as in `heddle.gemm`. It needs `wgmma`.
+
+    ```mlir
+    heddle.grouped_gemm %x, %w : memref<?x64xf16>, memref<8x64x128xf16>
+        ends(%ends : memref<8xi32>) outs(%y : memref<?x128xf32>) {
+    ^bb0(%sum: f32):
+      heddle.yield %sum : f32
+    }
+    ```
+  }];
+  let arguments = (ins
+    Arg<MemRefRankOf<[AnyType], [2]>, "", [MemRead]>:$lhs,
+    Arg<Variadic<MemRefRankOf<[AnyType], [3]>>, "", [MemRead]>:$rhs,
+    Arg<MemRefRankOf<[I32], [1]>, "", [MemRead]>:$ends,
+    Arg<Variadic<Heddle_ArrayOrScalar>, "", [MemRead]>:$inputs,
+    Arg<Variadic<MemRefRankOf<[AnyType], [2]>>, "", [MemWrite]>:$outputs,
+    OptionalAttr<Heddle_ScheduleAttr>:$schedule,
+    DefaultValuedProp<EnumProp<Heddle_Arithmetic>, "Arithmetic::Plain">:$arithmetic
+  );
+  let regions = (region SizedRegion<1>:$epilogue);
+  let assemblyFormat = [{
+    $lhs `,` $rhs `:` type($lhs) `,` type($rhs)
+    `ends` `(` $ends `:` type($ends) `)`
+    (`ins` `(` $inputs^ `:` type($inputs) `)`)?
+    `outs` `(` $outputs `:` type($outputs) `)`
+    (`arithmetic` `(` $arithmetic^ `)`)?
+    (`schedule` `(` qualified($schedule)^ `)`)?
+    attr-dict-with-keyword $epilogue
+  }];
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{ GemmProblem getProblem(); }];
+}
+
+def Heddle_GroupOp : Heddle_Op<"group", [NoRegionArguments, NoTerminator,
+    RecursiveMemoryEffects, SingleBlock, Heddle_GemmLike]> {
+  let summary = "Independent GEMMs that run as one kernel";
+  let description = [{
+    The body holds `heddle.gemm` ops without a batch that have the same operand
+    types and the same epilogue. None writes what another touches.
+  }];
+  let arguments = (ins OptionalAttr<Heddle_ScheduleAttr>:$schedule);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = [{
+    (`schedule` `(` qualified($schedule)^ `)`)? attr-dict-with-keyword $bodyRegion
+  }];
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    GemmOp getFirst() { return ::mlir::cast<GemmOp>(getBody()->front()); }
+    auto getLhs() { return getFirst().getLhs(); }
+    auto getRhs() { return getFirst().getRhs(); }
+    auto getInputs() { return getFirst().getInputs(); }
+    auto getOutputs() { return getFirst().getOutputs(); }
+    ::mlir::Region &getEpilogue() { return getFirst().getEpilogue(); }
+    Arithmetic getArithmetic() { return getFirst().getArithmetic(); }
+    GemmProblem getProblem();
   }];
 }
 
@@ -104,7 +170,7 @@ def Heddle_PackOp : Heddle_Op<"pack", [IsolatedFromAbove]> {
 }
 
 def Heddle_YieldOp : Heddle_Op<"yield",
-    [Pure, Terminator, ParentOneOf<["GemmOp", "PackOp", "StoreOp"]>]> {
+    [Pure, Terminator, ParentOneOf<["GemmOp", "GroupedGemmOp", "PackOp", "StoreOp"]>]> {
   let summary = "Ends an epilogue with one element for each output";
   let arguments = (ins Variadic<Heddle_Scalar>:$values);
   let assemblyFormat = "attr-dict $values `:` type($values)";

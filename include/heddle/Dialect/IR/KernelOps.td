@@ -140,3 +140,23 @@ def Heddle_BlockInClusterOp : Heddle_RoleBodyOp<"block_in_cluster", [Pure]> {
 }
 
 #endif // HEDDLE_DIALECT_IR_KERNELOPS_TD
+
+def Heddle_PickOp : Heddle_RoleBodyOp<"pick", [Pure]> {
+  let summary = "One of the role's captures, chosen at run time";
+  let description = [{
+    What the kernel needs of the choices becomes tables in one grid-constant
+    parameter. An index past the last choice picks that one.
+  }];
+  let arguments = (ins I32:$index, Variadic<Heddle_ArrayOrScalar>:$choices);
+  let results = (outs Heddle_ArrayOrScalar:$result);
+  let assemblyFormat = "$index `of` $choices attr-dict `:` type($choices) `->` type($result)";
+  let hasVerifier = 1;
+}
+
+def Heddle_ReadOp : Heddle_RoleBodyOp<"read"> {
+  let summary = "One element of a captured array, which has to be inside it";
+  let arguments = (ins MemRefOf<[I32]>:$source, Variadic<I32>:$indices);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$source `[` $indices `]` attr-dict `:` type($source)";
+  let hasVerifier = 1;
+}

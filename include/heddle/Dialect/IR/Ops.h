@@ -11,6 +11,8 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
+#include "heddle/Dialect/IR/Interfaces.h.inc"
+
 #define GET_OP_CLASSES
 #include "heddle/Dialect/IR/Ops.h.inc"
 
@@ -18,6 +20,19 @@ namespace heddle {
 
 /// What the names of the kernels that `op` becomes start with.
 std::string getKernelStem(mlir::Operation *op);
+
+/// The order in which the copy engine reads a lhs, or a rhs.
+Major getFactorMajor(mlir::Value factor, bool isLhs);
+
+/// Visits what becomes a kernel under `root`, and so not the members of groups.
+/// `visit` may erase its op.
+void walkGemms(mlir::Operation *root, llvm::function_ref<void(GemmLike)> visit);
+
+/// Whether two GEMMs do the same to each element.
+bool haveSameEpilogue(GemmOp x, GemmOp y);
+
+/// The problem of a group of these, which may have any sizes.
+GemmProblem getGroupProblem(llvm::ArrayRef<GemmOp> members);
 
 /// The channel that `slot` is a stage of, or null if there is none.
 ChannelOp getChannel(mlir::Value slot);

@@ -10,7 +10,7 @@
 namespace heddle {
 
 /// What `heddle-select-schedule` chooses from for `gemm`.
-llvm::Expected<Selection> selectSchedule(GemmOp gemm, const Chip &chip,
+llvm::Expected<Selection> selectSchedule(GemmLike gemm, const Chip &chip,
                                          const SchedulePins &defaults,
                                          bool spillReady);
 

@@ -96,10 +96,10 @@ SmallVector<Value> Specializer::buildSelfFedSums(RoleBuilder &b,
                                                  const Work &work) {
   int64_t lead = schedule.stages - 1;
   for (int64_t step = 0; step < lead; ++step)
-    fillSlot(b, work.tile, b.i32(step));
+    fillSlot(b, work, b.i32(step));
   return repeat(
       b, 0, work.steps, getZeros(b), [&](Value step, ValueRange carried) {
-        auto fill = [&] { fillSlot(b, work.tile, b.add(step, lead)); };
+        auto fill = [&] { fillSlot(b, work, b.add(step, lead)); };
         // After the wait, one barrier serves both it and the acquire.
         if (lead == 0)
           fill();
@@ -118,14 +118,17 @@ SmallVector<Value> Specializer::buildSelfFedSums(RoleBuilder &b,
       });
 }
 
-void Specializer::store(RoleBuilder &b, ValueRange sums, const Tile &tile) {
-  Values indices(tile.batch);
-  indices.append({tile.row, tile.column});
-  Values inputs = b.useAll(gemm.getInputs());
-  auto op =
-      StoreOp::create(b, sums, indices, inputs, b.useAll(gemm.getOutputs()),
-                      schedule.evictFirst.results);
-  IRMapping mapping;
+void Specializer::store(RoleBuilder &b, ValueRange sums, const Work &work) {
+Values inputs = use(b, work, gemm.getInputs());
+Values outputs = use(b, work, gemm.getOutputs());
+bool hasBatch = llvm::any_of(llvm::concat<Value>(inputs, outputs), [](Value operand) {
+auto array = dyn_cast<MemRefType>(operand.getType());
+return array && array.getRank() > 2;
+});
+Values indices(hasBatch ? work.tile.batch : Values());
+indices.append({work.tile.row, work.tile.column});
+auto op = StoreOp::create(b, sums, indices, inputs, outputs, work.endRow, schedule.evictFirst.results);
+IRMapping mapping;
   gemm.getEpilogue().cloneInto(&op.getEpilogue(), mapping);
 }
 
@@ -139,8 +142,8 @@ void Specializer::storeSplit(RoleBuilder &b, ValueRange sums,
   auto totals = GatherOp::create(
       b, SmallVector<Type>(sums.size(), getAccumulatorType(pieces)),
       b.use(workspace), work.part, work.parts, column, schedule.split);
-  Tile piece = work.tile;
-  piece.column = b.add(piece.column, column);
+  Work piece = work;
+piece.tile.column = b.add(work.tile.column, column);
   store(b, totals.getResults(), piece);
 }
 
@@ -151,20 +154,20 @@ void Specializer::buildConsumer() {
                 warps / getTraits(Family::Wgmma).warpsPerConsumer,
                 schedule.consumerRegisters, schedule.teams);
   Value index = enterWork(b, schedule.teams);
-  Work work = tiling.getWork(b, index);
+  Work work = tiling->getWork(b, index);
   if (schedule.teams > 1) {
     Value earlier = b.div(index, NumClustersOp::create(b).getResult());
     TakeTurnOp::create(b, ring.getSymName(),
                        b.mul(b.min(earlier, schedule.teams - 1), work.steps));
   }
   Values sums;
-  if (steps == 0)
+  if (!hasSums)
     sums = getZeros(b);
   else if (!traits.hasProducer)
     sums = buildSelfFedSums(b, work);
   else
     sums = problem.promotes ? buildPromotedSums(b, work) : buildSums(b, work);
-  auto storeWhole = [&] { store(b, sums, work.tile); };
+  auto storeWhole = [&] { store(b, sums, work); };
   if (workspace)
     b.when(b.equal(work.parts, 1), storeWhole,
            [&] { storeSplit(b, sums, work); });

@@ -6,6 +6,8 @@
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Utils/IntBuilder.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace heddle {
 
@@ -27,7 +29,11 @@ public:
     mlir::TypedAttr constant;
     if (matchPattern(value, mlir::m_Constant(&constant)))
       return mlir::arith::ConstantOp::create(*this, constant);
-    auto known = llvm::find(role.getCaptures(), value);
+    return capture(value);
+}
+
+Value capture(Value value) {
+auto known = llvm::find(role.getCaptures(), value);
     if (known != role.getCaptures().end())
       return role.getBody()->getArgument(known - role.getCaptures().begin());
     role.getCapturesMutable().append(value);
@@ -38,7 +44,23 @@ public:
     return llvm::map_to_vector(values, [&](Value value) { return use(value); });
   }
 
-  /// Starts a loop in steps of `step`, and continues in its body.
+  /// The host's value number `index` of `values`.
+Value pick(Value index, mlir::ValueRange values) {
+mlir::OpFoldResult first = getAsOpFoldResult(values.front());
+if (llvm::all_of(values, [&](Value value) { return getAsOpFoldResult(value) == first; })) return use(values.front());
+return PickOp::create(*this, values.front().getType(), index, llvm::map_to_vector(values, [&](Value value) { return capture(value); }));
+}
+
+/// A variable of each thread, which is 0 at the role's start.
+Value addVariable() {
+InsertionGuard guard(*this);
+setInsertionPointToStart(role.getBody());
+Value variable = mlir::memref::AllocaOp::create(*this, mlir::MemRefType::get({}, getI32Type()));
+mlir::memref::StoreOp::create(*this, i32(0), variable);
+return variable;
+}
+
+/// Starts a loop in steps of `step`, and continues in its body.
   Value enterLoop(Operand begin, Operand end, Operand step) {
     Value first = i32(begin);
     Value last = i32(end);

@@ -34,7 +34,7 @@ using namespace mlir;
 TileType Specializer::getTileType(Value factor, bool isLhs) {
   const TileShape &tile = schedule.tile;
   int64_t outer = isLhs ? tile.m : tile.n;
-  Major major = gemm.getMajor(factor, isLhs);
+  Major major = getFactorMajor(factor, isLhs);
 
   Type element = getElementTypeOrSelf(factor);
   if (element.isInteger() &&
@@ -62,13 +62,20 @@ Value Specializer::enterWork(RoleBuilder &b, int64_t teams) {
   Value wave = NumClustersOp::create(b);
   if (teams > 1)
     index = b.mad(TeamIdOp::create(b).getResult(), wave, index);
-  Value end = tiling.countWork(b);
+  Value end = tiling->countWork(b);
   return b.enterLoop(index, end, b.mul(wave, teams));
 }
 
+SmallVector<Value> Specializer::use(RoleBuilder &b, const Work &work, OperandRange operands) {
+Values values;
+for (unsigned index = 0; index < operands.size(); ++index)
+values.push_back(tiling->getOperand(b, work, operands.getBeginOperandIndex() + index));
+return values;
+}
+
 LaunchOp Specializer::build(const Chip &chip) {
-  Value clusters = tiling.getClusters();
-  if (schedule.split > 1 && steps != 0) {
+  Value clusters = tiling->getClusters();
+  if (schedule.split > 1 && hasSums) {
     // The grid is no larger than the workspace, whatever the card.
     int64_t most = chip.throughput.multiprocessors * schedule.minBlocks /
                    schedule.cluster.size();
@@ -92,9 +99,9 @@ LaunchOp Specializer::build(const Chip &chip) {
     gpu::DeallocOp::create(host, /*asyncToken=*/Type(), ValueRange(),
                            workspace);
   host.createBlock(&launch.getBodyRegion());
-  if (steps != 0)
+  if (hasSums)
     buildChannel();
-  if (steps != 0 && traits.hasProducer)
+  if (hasSums && traits.hasProducer)
     buildProducer();
   buildConsumer();
   return launch;
@@ -120,7 +127,7 @@ static void transpose(GemmOp gemm) {
                        Arithmetic::UnsignedRhs);
 }
 
-static LogicalResult specialize(GemmOp gemm, const Chip &chip) {
+static LogicalResult specialize(GemmLike gemm, const Chip &chip) {
   std::optional<Schedule> schedule;
   if (ScheduleAttr attribute = gemm.getScheduleAttr())
     schedule = attribute.getCompleteSchedule();
@@ -134,7 +141,7 @@ static LogicalResult specialize(GemmOp gemm, const Chip &chip) {
 
   Operation *before = gemm->getPrevNode();
   if (schedule->swap)
-    transpose(gemm);
+    transpose(cast<GemmOp>(*gemm));
   // With nothing to sum, there is nothing to take turns at or to split.
   if (problem.k == 0 || problem.outerK == 0)
     schedule->teams = schedule->split = 1;
@@ -154,7 +161,7 @@ struct Specialize : heddle::impl::SpecializePassBase<Specialize> {
     const Chip *target = getChipOrReport(getOperation(), chip);
     if (!target)
       return signalPassFailure();
-    getOperation()->walk([&](GemmOp gemm) {
+    walkGemms(getOperation(), [&](GemmLike gemm) {
       if (failed(specialize(gemm, *target)))
         signalPassFailure();
     });

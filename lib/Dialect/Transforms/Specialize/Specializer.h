@@ -12,10 +12,9 @@ namespace heddle {
 
 class Specializer {
 public:
-  Specializer(GemmOp gemm, const Schedule &schedule)
+  Specializer(GemmLike gemm, const Schedule &schedule)
       : host(gemm.getLoc(), gemm), gemm(gemm), problem(gemm.getProblem()),
-        schedule(schedule), tiling(host, gemm, schedule),
-        steps(mlir::getConstantIntValue(tiling.getSteps())),
+        schedule(schedule), tiling(createTiling(host, gemm, schedule)), hasSums(problem.k != 0 && problem.outerK != 0),
         traits(getTraits(schedule.family)) {}
 
   LaunchOp build(const Chip &chip);
@@ -29,9 +28,11 @@ private:
   TileType getTileType(Value factor, bool isLhs);
   void buildChannel();
   Value enterWork(RoleBuilder &b, int64_t teams = 1);
+/// What stands for some operands of the GEMM during `work`.
+Values use(RoleBuilder &b, const Work &work, mlir::OperandRange operands);
 
   // Producer.cpp: loading.
-  void fillSlot(RoleBuilder &b, const Tile &tile, Value step);
+  void fillSlot(RoleBuilder &b, const Work &work, Value step);
 
   void buildProducer();
 
@@ -41,7 +42,7 @@ private:
   Values buildSums(RoleBuilder &b, const Work &work);
   Values buildPromotedSums(RoleBuilder &b, const Work &work);
   Values buildSelfFedSums(RoleBuilder &b, const Work &work);
-  void store(RoleBuilder &b, ValueRange sums, const Tile &tile);
+  void store(RoleBuilder &b, ValueRange sums, const Work &work);
   void storeSplit(RoleBuilder &b, ValueRange sums, const Work &work);
   void buildConsumer();
 
@@ -57,13 +58,12 @@ private:
   }
 
   IntBuilder host;
-  GemmOp gemm;
-  GemmProblem problem;
+  GemmLike gemm; GemmProblem problem;
   Schedule schedule;
-  Tiling tiling;
-  /// The steps along K, if they are static.
-  std::optional<int64_t> steps;
-  FamilyTraits traits;
+  std::unique_ptr<Tiling> tiling;
+/// False if K is known to be 0.
+bool hasSums;
+FamilyTraits traits;
   LaunchOp launch;
   ChannelOp ring;
   /// For the partial sums of a split.

@@ -7,8 +7,8 @@
 using namespace heddle;
 using namespace mlir;
 
-Tiling::Tiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule)
-    : schedule(schedule) {
+BatchTiling::BatchTiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule)
+    : Tiling(gemm, schedule) {
   // checkShape has the same limits for static sizes.
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
   Value fits = arith::ConstantIntOp::create(host, 1, 1);
@@ -65,14 +65,14 @@ static SmallVector<Value> getDigits(RoleBuilder &b, Value number,
 
 /// The parts are one wave. So each is the last work of its cluster, and all run
 /// at once, however many clusters the card holds.
-std::pair<Value, Value> Tiling::getSplit(RoleBuilder &b) const {
+std::pair<Value, Value> BatchTiling::getSplit(RoleBuilder &b) const {
   Value wave = NumClustersOp::create(b);
   Value rest = b.rem(b.use(tiles), wave);
   Value most = b.min(b.use(steps), schedule.split);
   return {b.sub(b.use(tiles), rest), b.min(b.div(wave, b.max(rest, 1)), most)};
 }
 
-Value Tiling::countWork(RoleBuilder &b) const {
+Value BatchTiling::countWork(RoleBuilder &b) const {
   if (schedule.split == 1)
     return b.use(tiles);
   auto [whole, parts] = getSplit(b);
@@ -80,7 +80,7 @@ Value Tiling::countWork(RoleBuilder &b) const {
 }
 
 /// The last parts may run past the end of K, where loads read zeros.
-Work Tiling::getWork(RoleBuilder &b, Value index) const {
+Work BatchTiling::getWork(RoleBuilder &b, Value index) const {
   if (schedule.split == 1)
     return {getTile(b, index), b.i32(0), b.use(steps), {}, {}};
   auto [whole, parts] = getSplit(b);
@@ -98,17 +98,9 @@ Work Tiling::getWork(RoleBuilder &b, Value index) const {
 /// The order runs down a group of rows before it moves right, so that the tiles
 /// in flight share their operands in L2. Every other group runs back to the
 /// left, and so starts on columns that are still there.
-Tile Tiling::getTile(RoleBuilder &b, Value index) const {
-  Tile tile;
-  Value down = b.use(rows);
-  Value across = b.use(columns);
-  if (!batch.empty()) {
-    Value matrix = b.mul(down, across);
-    tile.batch = getDigits(b, b.div(index, matrix), batch);
-    index = b.rem(index, matrix);
-  }
-
-  Value group = b.min(down, schedule.group);
+Tile Tiling::locate(RoleBuilder &b, Value index, Value down, Value across) const {
+Tile tile;
+Value group = b.min(down, schedule.group);
   Value span = b.mul(group, across);
   Value band = b.div(index, span);
   Value top = b.mul(band, group);
@@ -132,7 +124,17 @@ Tile Tiling::getTile(RoleBuilder &b, Value index) const {
   return tile;
 }
 
-Depth Tiling::getDepth(RoleBuilder &b, Value step) const {
+Tile BatchTiling::getTile(RoleBuilder &b, Value index) const {
+Value down = b.use(rows);
+Value across = b.use(columns);
+if (batch.empty()) return locate(b, index, down, across);
+Value matrix = b.mul(down, across);
+Tile tile = locate(b, b.rem(index, matrix), down, across);
+tile.batch = getDigits(b, b.div(index, matrix), batch);
+return tile;
+}
+
+Depth BatchTiling::getDepth(RoleBuilder &b, Value step) const {
   SmallVector<Value> sizes(outerK);
   sizes.push_back(stepsOfRun);
   Depth depth{getDigits(b, step, sizes), {}};

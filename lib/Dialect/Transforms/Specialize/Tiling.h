@@ -27,42 +27,68 @@ struct Work {
   mlir::Value steps;
   /// Under a split: among how many clusters this tile is divided, and which one
   /// this is.
-  mlir::Value parts;
-  mlir::Value part;
+  mlir::Value parts = {};
+mlir::Value part = {};
+/// In a grouped GEMM: the tile's group, and where its rows end if more follow.
+mlir::Value group = {};
+mlir::Value endRow = {};
 };
 
 /// Counts the tiles on the host, and walks them in a role. The counts are
 /// constants as far as the sizes are.
 class Tiling {
 public:
-  Tiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule);
+virtual ~Tiling() = default;
 
-  /// The clusters that the whole result takes, as an index.
-  mlir::Value getClusters() const { return clusters; }
+/// The clusters that the whole result takes at most, as an index.
+mlir::Value getClusters() const { return clusters; }
 
-  /// The steps along K. A dynamic count is at least 1, as loads from an empty
-  /// array read zeros.
-  mlir::Value getSteps() const { return steps; }
+/// A bound on the pieces of work for the clusters of the launch.
+virtual mlir::Value countWork(RoleBuilder &b) const { return b.use(tiles); }
+/// A role asks with rising indices. It may continue in a branch that is taken
+/// if there is such work.
+virtual Work getWork(RoleBuilder &b, mlir::Value index) const = 0;
+virtual Depth getDepth(RoleBuilder &b, mlir::Value step) const { return {{}, b.mul(step, schedule.tile.k)}; }
+/// What stands for the GEMM's operand number `index` during `work`.
+virtual mlir::Value getOperand(RoleBuilder &b, const Work &work, unsigned index) const { return b.use(op->getOperand(index)); }
 
-  /// How many pieces of work there are for the clusters of the launch.
-  mlir::Value countWork(RoleBuilder &b) const;
-  Work getWork(RoleBuilder &b, mlir::Value index) const;
-  Depth getDepth(RoleBuilder &b, mlir::Value step) const;
+protected:
+Tiling(mlir::Operation *op, const Schedule &schedule) : op(op), schedule(schedule) {}
+
+/// Tile `index` of a matrix of so many clusters.
+Tile locate(RoleBuilder &b, mlir::Value index, mlir::Value down, mlir::Value across) const;
+
+mlir::Operation *op;
+Schedule schedule;
+mlir::Value tiles;
+mlir::Value clusters;
+};
+
+std::unique_ptr<Tiling> createTiling(IntBuilder &host, GemmLike gemm, const Schedule &schedule);
+
+/// That of a `heddle.gemm`.
+class BatchTiling : public Tiling {
+public:
+BatchTiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule);
+
+mlir::Value countWork(RoleBuilder &b) const override;
+Work getWork(RoleBuilder &b, mlir::Value index) const override;
+Depth getDepth(RoleBuilder &b, mlir::Value step) const override;
+
+/// The clusters along M and N of one matrix.
+mlir::Value rows;
+mlir::Value columns;
+/// A dynamic count is at least 1, as loads from an empty array read zeros.
+mlir::Value steps;
 
 private:
   /// The tiles of the full waves, and the parts of each tile after those.
   std::pair<mlir::Value, mlir::Value> getSplit(RoleBuilder &b) const;
   Tile getTile(RoleBuilder &b, mlir::Value index) const;
 
-  Schedule schedule;
   llvm::SmallVector<mlir::Value> batch;
-  llvm::SmallVector<mlir::Value> outerK;
-  mlir::Value rows;
-  mlir::Value columns;
-  mlir::Value stepsOfRun;
-  mlir::Value steps;
-  mlir::Value tiles;
-  mlir::Value clusters;
+llvm::SmallVector<mlir::Value> outerK;
+mlir::Value stepsOfRun;
 };
 
 } // namespace heddle
