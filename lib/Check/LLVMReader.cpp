@@ -8,13 +8,13 @@
 #include "Model.h"
 
 #include "Ptx/Lift.h"
+#include "heddle/Resources/Parameters.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "heddle/Resources/Parameters.h"
 
 using namespace heddle;
 using namespace llvm;
@@ -144,10 +144,18 @@ static SmallVector<int64_t, 3> getSizes(const Function &kernel,
 }
 
 static void readAttributes(const Function &function, KernelModel &kernel) {
-const DataLayout &layout = function.getDataLayout();
-for (const Argument &argument : function.args())
-if (Type *type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType(); type->isSized())
-addParameter(kernel.parameterBytes, layout.getTypeAllocSize(type).getKnownMinValue(), std::max(layout.getABITypeAlign(type), argument.hasByValAttr() ? argument.getParamAlign().valueOrOne() : Align()).value());
+  const DataLayout &layout = function.getDataLayout();
+  for (const Argument &argument : function.args())
+    if (Type *type = argument.hasByValAttr() ? argument.getParamByValType()
+                                             : argument.getType();
+        type->isSized())
+      addParameter(kernel.parameterBytes,
+                   layout.getTypeAllocSize(type).getKnownMinValue(),
+                   std::max(layout.getABITypeAlign(type),
+                            argument.hasByValAttr()
+                                ? argument.getParamAlign().valueOrOne()
+                                : Align())
+                       .value());
 
   if (auto sizes = getSizes(function, "nvvm.reqntid"); !sizes.empty())
     kernel.requiredThreads = toBlockShape(sizes);

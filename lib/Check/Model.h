@@ -82,7 +82,7 @@ struct KernelModel {
   bool debug = false;
   /// The PTX version times ten, if the file names one.
   std::optional<int64_t> ptxVersion;
-int64_t parameterBytes = 0;
+  int64_t parameterBytes = 0;
 
   std::optional<BlockShape> requiredThreads;
   std::optional<BlockShape> maxThreads;

@@ -4,14 +4,14 @@
 
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Runtime/Array.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/SetVector.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -96,15 +96,25 @@ Overlap heddle::getOverlap(Value a, Value b) {
   Value rootA = getRootBuffer(a);
   Value rootB = getRootBuffer(b);
   for (auto [root, other] : {std::pair{rootA, b}, std::pair{rootB, a}})
-if (auto either = root.getDefiningOp<arith::SelectOp>(); either && rootA != rootB)
-return getOverlap(getRootBuffer(either.getTrueValue()), other) == Overlap::No && getOverlap(getRootBuffer(either.getFalseValue()), other) == Overlap::No ? Overlap::No : Overlap::Unknown;
-// A global is no argument, and no allocation. A tensor argument is no allocation.
-auto isApart = [](Value root, Value other) {
-auto read = root.getDefiningOp<bufferization::ToBufferOp>();
-return read ? isDistinctRoot(read.getTensor()) && isAllocation(other) : root.getDefiningOp<memref::GetGlobalOp>() && isDistinctRoot(other);
-};
-if (isApart(rootA, rootB) || isApart(rootB, rootA)) return Overlap::No;
-if (rootA != rootB)
+    if (auto either = root.getDefiningOp<arith::SelectOp>();
+        either && rootA != rootB)
+      return getOverlap(getRootBuffer(either.getTrueValue()), other) ==
+                         Overlap::No &&
+                     getOverlap(getRootBuffer(either.getFalseValue()), other) ==
+                         Overlap::No
+                 ? Overlap::No
+                 : Overlap::Unknown;
+  // A global is no argument, and no allocation. A tensor argument is no
+  // allocation.
+  auto isApart = [](Value root, Value other) {
+    auto read = root.getDefiningOp<bufferization::ToBufferOp>();
+    return read ? isDistinctRoot(read.getTensor()) && isAllocation(other)
+                : root.getDefiningOp<memref::GetGlobalOp>() &&
+                      isDistinctRoot(other);
+  };
+  if (isApart(rootA, rootB) || isApart(rootB, rootA))
+    return Overlap::No;
+  if (rootA != rootB)
     return isDistinctRoot(rootA) && isDistinctRoot(rootB) ? Overlap::No
                                                           : Overlap::Unknown;
   SmallVector<int64_t> numbersA = getKnownNumbers(a);

@@ -56,7 +56,10 @@ std::vector<Choice> heddle::collectChoices(ModuleOp module, const Chip &chip,
     if (!selection)
       return;
     choices.push_back({gemm.getLoc(), std::move(*selection), "", ""});
-    if (!problem.dynamic && !problem.dynamicStrides && !gemm.getScheduleAttr()) { choices.back().key = getTuningKey(cast<GemmOp>(*gemm)); choices.back().source = isolate(cast<GemmOp>(*gemm));
+    if (!problem.dynamic && !problem.dynamicStrides &&
+        !gemm.getScheduleAttr()) {
+      choices.back().key = getTuningKey(cast<GemmOp>(*gemm));
+      choices.back().source = isolate(cast<GemmOp>(*gemm));
     }
   });
   return choices;

@@ -51,8 +51,9 @@ void heddle::buildArrangePipeline(OpPassManager &passes,
   if (!options.tuning.empty())
     passes.addPass(createApplyTuningPass({options.chip, options.tuning}));
   if (options.groupGemms && options.smemSpill != SmemSpill::On)
-passes.addPass(createGroupGemmsPass({options.chip, options.schedule, options.maxParamBytes}));
-passes.addPass(
+    passes.addPass(createGroupGemmsPass(
+        {options.chip, options.schedule, options.maxParamBytes}));
+  passes.addPass(
       createDispatchPass({options.chip, options.schedule, options.maxKernels,
                           options.smemSpill == SmemSpill::On}));
 }
@@ -66,8 +67,9 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
   passes.addPass(
       createPlanResourcesPass({options.chip, options.explain, spillReady}));
   passes.addPass(createLowerChannelsPass({options.chip}));
-  passes.addPass(createConvertToNVVMPass(
-      {options.chip, options.waitLimitMs, options.keepsHostCode, options.copyTables}));
+  passes.addPass(
+      createConvertToNVVMPass({options.chip, options.waitLimitMs,
+                               options.keepsHostCode, options.copyTables}));
 
   OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
   kernels.addPass(createExpandScalarsPass());
@@ -77,8 +79,9 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
   kernels.addPass(createReconcileUnrealizedCastsPass());
   kernels.addPass(createPrepareLLVMPass());
 
-  passes.addPass(createMarkGridConstantsPass({/*chip=*/"", options.maxParamBytes}));
-passes.addPass(createVerifyRegistersPass());
+  passes.addPass(
+      createMarkGridConstantsPass({/*chip=*/"", options.maxParamBytes}));
+  passes.addPass(createVerifyRegistersPass());
   passes.addPass(createEnableSmemSpillingPass(
       {options.smemSpill, /*chip=*/"", options.ptxas, options.explain}));
 }
@@ -143,9 +146,14 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "max-kernels",
       llvm::cl::desc("The most kernels for a GEMM of dynamic sizes"),
       llvm::cl::init(LoweringOptions().maxKernels)};
-  Option<bool> groupGemms{*this, "group-gemms", llvm::cl::desc("Run independent GEMMs as one kernel"), llvm::cl::init(true)};
-Option<unsigned> maxParamBytes{*this, "max-param-bytes", llvm::cl::desc("The most bytes of parameters that the driver takes"), llvm::cl::init(kLargeParameterBytes)};
-Option<std::string> tuning{*this, "tuning",
+  Option<bool> groupGemms{*this, "group-gemms",
+                          llvm::cl::desc("Run independent GEMMs as one kernel"),
+                          llvm::cl::init(true)};
+  Option<unsigned> maxParamBytes{
+      *this, "max-param-bytes",
+      llvm::cl::desc("The most bytes of parameters that the driver takes"),
+      llvm::cl::init(kLargeParameterBytes)};
+  Option<std::string> tuning{*this, "tuning",
                              llvm::cl::desc("A file from heddle-tune")};
   Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
@@ -174,8 +182,8 @@ buildFromText(OpPassManager &passes, StringRef text,
   options.requireGemm = parsed.requireGemm;
   options.maxKernels = parsed.maxKernels;
   options.tuning = parsed.tuning;
-options.groupGemms = parsed.groupGemms;
-options.maxParamBytes = parsed.maxParamBytes;
+  options.groupGemms = parsed.groupGemms;
+  options.maxParamBytes = parsed.maxParamBytes;
   buildLowerToNVVMPipeline(passes, options);
   return success();
 }

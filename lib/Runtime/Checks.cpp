@@ -2,8 +2,8 @@
 
 #include "Call.h"
 #include "heddle/Runtime/Array.h"
-#include <cinttypes>
 #include <algorithm>
+#include <cinttypes>
 
 using namespace heddle;
 
@@ -63,18 +63,27 @@ void heddleCheckDisjoint(const char *name, const int64_t *array,
 /// In the order of their addresses, an array can only meet those that start
 /// before it ends.
 void heddleCheckAllDisjoint(NamedArray *arrays, int64_t count) {
-if (!Call::current().isRunning()) return;
-auto getStart = [](const NamedArray &named) { return ArrayNumbers(named.array).first(); };
-std::sort(arrays, arrays + count, [&](auto &x, auto &y) { return getStart(x) < getStart(y); });
-for (NamedArray *low = arrays; low != arrays + count; ++low) {
-ArrayNumbers array(low->array);
-int64_t end = array.first() + array.elementBytes();
-for (int64_t dim = 0; dim < array.rank() && !array.isEmpty(); ++dim) end += (array.size(dim) - 1) * array.stride(dim);
-for (NamedArray *high = low + 1; high != arrays + count && getStart(*high) < end; ++high) {
-auto [output, other] = high->written ? std::pair{high, low} : std::pair{low, high};
-if (output->written) heddleCheckDisjoint(output->name, output->array, other->name, other->array, 0);
-}
-}
+  if (!Call::current().isRunning())
+    return;
+  auto getStart = [](const NamedArray &named) {
+    return ArrayNumbers(named.array).first();
+  };
+  std::sort(arrays, arrays + count,
+            [&](auto &x, auto &y) { return getStart(x) < getStart(y); });
+  for (NamedArray *low = arrays; low != arrays + count; ++low) {
+    ArrayNumbers array(low->array);
+    int64_t end = array.first() + array.elementBytes();
+    for (int64_t dim = 0; dim < array.rank() && !array.isEmpty(); ++dim)
+      end += (array.size(dim) - 1) * array.stride(dim);
+    for (NamedArray *high = low + 1;
+         high != arrays + count && getStart(*high) < end; ++high) {
+      auto [output, other] =
+          high->written ? std::pair{high, low} : std::pair{low, high};
+      if (output->written)
+        heddleCheckDisjoint(output->name, output->array, other->name,
+                            other->array, 0);
+    }
+  }
 }
 
 void heddleCheckResultSize(const char *name, int64_t dim, int64_t given,

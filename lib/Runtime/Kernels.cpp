@@ -188,8 +188,8 @@ void mgpuLaunchClusterKernel(void *handle, intptr_t clusterX, intptr_t clusterY,
     config.grid[0] = narrow(resident < gridX ? resident : gridX);
   }
   if (int64_t number = flags / kLaunchByAddress)
-parameters[number - 1] = *static_cast<void **>(parameters[number - 1]);
-if (flags & kLaunchEarly)
+    parameters[number - 1] = *static_cast<void **>(parameters[number - 1]);
+  if (flags & kLaunchEarly)
     attributes[config.attributeCount++] = {cuda::kLaunchProgrammatic, {1}};
   if (flags & kLaunchTogether)
     attributes[config.attributeCount++] = {cuda::kLaunchCooperative, {1}};

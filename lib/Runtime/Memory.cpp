@@ -182,13 +182,16 @@ void heddleCopy(void *target, const void *source, int64_t bytes) {
 }
 
 void *heddleUpload(const void *data, int64_t bytes) {
-Call &call = Call::current();
-void *copy = heddleAllocate(bytes);
-if (copy && call.allocations->block)
-call.fail(kInvalidArgument, "code compiled with --copy-tables cannot be captured in a graph");
-else if (copy)
-call.check(call.driver->cuMemcpyHtoDAsync_v2(copy, data, bytes, call.stream), "copy the tensor maps");
-return copy;
+  Call &call = Call::current();
+  void *copy = heddleAllocate(bytes);
+  if (copy && call.allocations->block)
+    call.fail(kInvalidArgument,
+              "code compiled with --copy-tables cannot be captured in a graph");
+  else if (copy)
+    call.check(
+        call.driver->cuMemcpyHtoDAsync_v2(copy, data, bytes, call.stream),
+        "copy the tensor maps");
+  return copy;
 }
 
 void *heddlePlaceResult(void *result, int64_t resultBytes, int64_t bytes) {

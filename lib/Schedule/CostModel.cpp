@@ -88,9 +88,10 @@ int64_t heddle::countStagingBuffers(const Chip &chip,
 }
 
 ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,
-                             const Schedule &schedule) {
+                               const Schedule &schedule) {
   std::optional<GemmProblem> swapped;
-const GemmProblem &problem = schedule.swap ? swapped.emplace(given.transposed()) : given;
+  const GemmProblem &problem =
+      schedule.swap ? swapped.emplace(given.transposed()) : given;
   ScheduleModel model{};
   auto set = [](int32_t &field, int64_t value) { field = int32_t(value); };
   set(model.tileM, schedule.tile.m);

@@ -155,7 +155,8 @@ SmallVector<int64_t> Lister::listStages() const {
 SmallVector<int64_t> Lister::listSplits() const {
   SmallVector<int64_t> splits{1};
   int64_t wave = estimateResidentClusters(chip, schedule);
-  if (!isWgmma() || schedule.teams > 1 || schedule.consumers.n > 1 || wave < 1 || !problem.groups.empty())
+  if (!isWgmma() || schedule.teams > 1 || schedule.consumers.n > 1 ||
+      wave < 1 || !problem.groups.empty())
     return splits;
   constexpr int64_t most = 16;
   int64_t steps =
@@ -240,8 +241,9 @@ std::vector<Schedule> heddle::listSchedules(const Chip &chip,
   start.consumerRegisters = pins.consumerRegisters;
   start.earlyStart = pins.earlyStart.value_or(start.family == Family::Wgmma);
   // Whoever pins a shape means it for the product as it is written.
-  bool maySwap = start.family == Family::Wgmma && problem.products == 1 && problem.groups.empty() &&
-                 !pins.tile && !pins.cluster && !pins.consumers;
+  bool maySwap = start.family == Family::Wgmma && problem.products == 1 &&
+                 problem.groups.empty() && !pins.tile && !pins.cluster &&
+                 !pins.consumers;
   std::vector<Schedule> all;
   for (bool swap : {false, true})
     if (pins.swap ? swap == *pins.swap : !swap || maySwap) {

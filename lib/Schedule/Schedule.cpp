@@ -9,6 +9,9 @@
 
 using namespace heddle;
 
+/// What a consumer keeps of its place among the groups.
+constexpr int64_t kGroupRegisters = 24;
+
 SchedulePins SchedulePins::orElse(const SchedulePins &other) const {
   SchedulePins pins = *this;
   auto fill = [&](auto... fields) {
@@ -47,18 +50,26 @@ bool heddle::clips(const GemmProblem &problem, const Schedule &schedule,
       !(isLhs ? problem.lhsIsKContiguous : problem.rhsIsKContiguous))
     return false;
   // The widest tiles leave the producer no registers for it.
-constexpr int64_t mostSums = 2 * 128 * 192;
-if (schedule.teams * schedule.tile.m * schedule.tile.n * (problem.products + problem.promotes) > mostSums || schedule.producerRegisters == kMinReallocatedRegisters) return false;
-// Stacked groups start anywhere, and only the last ends at the edge.
-if (isLhs && problem.isStacked) return false;
-if (isLhs && !problem.groups.empty()) return !getenv("X_NOCLIP");
-int64_t size = isLhs ? problem.m : problem.n;
+  constexpr int64_t mostSums = 2 * 128 * 192;
+  if (schedule.teams * schedule.tile.m * schedule.tile.n *
+              (problem.products + problem.promotes) >
+          mostSums ||
+      schedule.producerRegisters == kMinReallocatedRegisters)
+    return false;
+  // Stacked groups start anywhere, and only the last ends at the edge.
+  if (isLhs && problem.isStacked)
+    return false;
+  if (isLhs && !problem.groups.empty())
+    return true;
+  int64_t size = isLhs ? problem.m : problem.n;
   int64_t step = isLhs ? schedule.tile.m * schedule.cluster.m
                        : schedule.tile.n * schedule.cluster.n;
   constexpr int64_t negligible = 50;
   if (!problem.groups.empty())
-return llvm::any_of(problem.groups, [&](const GemmSizes &group) { return (step - group.n % step) % step > group.n / negligible; });
-return problem.dynamic || (step - size % step) % step > size / negligible;
+    return llvm::any_of(problem.groups, [&](const GemmSizes &group) {
+      return (step - group.n % step) % step > group.n / negligible;
+    });
+  return problem.dynamic || (step - size % step) % step > size / negligible;
 }
 
 RingDemand heddle::getRingDemand(const GemmProblem &problem,
@@ -86,10 +97,15 @@ Grid heddle::getClusterTiles(const GemmSizes &problem,
       llvm::divideCeilSigned(problem.n, schedule.tile.n * schedule.cluster.n)};
 }
 
-int64_t heddle::countClusterTiles(const GemmProblem &problem, const Schedule &schedule) {
-int64_t tiles = problem.groups.empty() ? problem.batch * getClusterTiles(problem, schedule).size() : 0;
-for (const GemmSizes &group : problem.groups) tiles += getClusterTiles(group, schedule).size();
-return tiles;
+int64_t heddle::countClusterTiles(const GemmProblem &problem,
+                                  const Schedule &schedule) {
+  int64_t tiles =
+      problem.groups.empty()
+          ? problem.batch * getClusterTiles(problem, schedule).size()
+          : 0;
+  for (const GemmSizes &group : problem.groups)
+    tiles += getClusterTiles(group, schedule).size();
+  return tiles;
 }
 
 static bool hasFamily(const Chip &chip, Family family) {
@@ -175,11 +191,12 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
     if (llvm::Error error = checkWarpShape(problem, schedule, traits))
       return error;
 
-  if (!problem.groups.empty() && (schedule.family != Family::Wgmma || schedule.swap || schedule.split > 1))
-return makeError("a grouped GEMM needs wgmma, and has no swap or split");
-if (schedule.teams > 1 && !problem.hasOneDepth)
-return makeError("teams need groups of one static K");
-if (schedule.swap && problem.products > 1)
+  if (!problem.groups.empty() &&
+      (schedule.family != Family::Wgmma || schedule.swap || schedule.split > 1))
+    return makeError("a grouped GEMM needs wgmma, and has no swap or split");
+  if (schedule.teams > 1 && !problem.hasOneDepth)
+    return makeError("teams need groups of one static K");
+  if (schedule.swap && problem.products > 1)
     return makeError("products that share their lhs cannot be swapped");
   if (schedule.split > kMaxSplit)
     return makeError("a split can have {0} parts, found {1}", kMaxSplit,
@@ -219,10 +236,10 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
   llvm::SmallVector<RegisterDemand, 2> demands;
   if (traits.hasProducer) {
-    demands.push_back(getCopyDemand(1, problem.rank + (schedule.split > 1 || !problem.groups.empty()) +
-                                           (problem.dynamic ||
-                                            clips(problem, schedule, true) ||
-                                            clips(problem, schedule, false))));
+    demands.push_back(getCopyDemand(
+        1, problem.rank + (schedule.split > 1 || !problem.groups.empty()) +
+               (problem.dynamic || clips(problem, schedule, true) ||
+                clips(problem, schedule, false))));
     demands.back().pinned = schedule.producerRegisters;
   }
   demands.push_back(getConsumerDemand(
@@ -230,7 +247,7 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
       {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
       (problem.products + problem.promotes) * tile.m * tile.n /
           (warps * chip.warpSize),
-      problem.epilogue.registers));
+      problem.epilogue.registers + (problem.groups.empty() ? 0 : kGroupRegisters)));
   // Threads that load their own tiles then keep an address for each piece.
   if (!traits.hasProducer && problem.dynamicStrides)
     demands.back().needed +=

@@ -13,9 +13,9 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include "Menu.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include <cmath>
 #include <numeric>
-#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace heddle;
 using llvm::SmallVector;
@@ -56,7 +56,9 @@ static std::vector<Candidate> rank(const Chip &chip, const GemmProblem &problem,
   for (auto [index, schedule] : llvm::enumerate(schedules)) {
     double cycles = 0;
     if (schedule.family == Family::Wgmma)
-      cycles = estimateCycles(getModel(chip, problem, schedule), problem, problem.groups.empty() ? 0 : countClusterTiles(problem, schedule));
+      cycles = estimateCycles(
+          getModel(chip, problem, schedule), problem,
+          problem.groups.empty() ? 0 : countClusterTiles(problem, schedule));
     else if (auto footprint = llvm::expectedToOptional(
                  getFootprint(chip, orient(problem, schedule), schedule)))
       cycles = estimateWarpCycles(chip, orient(problem, schedule), schedule,
@@ -133,35 +135,42 @@ heddle::selectPortfolio(const Chip &chip, llvm::ArrayRef<GemmProblem> samples,
     }
 
   // A percent of a long call is worth more than one of a short call.
-std::vector<double> weights(samples.size(), HUGE_VAL);
-for (const auto &candidate : candidates)
-for (auto [weight, time] : llvm::zip_equal(weights, candidate.second)) weight = std::min(weight, std::exp(time / 4));
-auto getLoss = [&](llvm::ArrayRef<size_t> chosen) {
-double loss = 0;
-for (auto [sample, weight] : llvm::enumerate(weights)) {
-double time = HUGE_VAL;
-for (size_t index : chosen) time = std::min(time, candidates[index].second[sample]);
-loss += weight * time;
-}
-return loss / llvm::sum_of(weights);
-};
-SmallVector<size_t> chosen;
-auto improve = [&](size_t place) {
-std::pair best{HUGE_VAL, size_t(0)};
-for (chosen[place] = 0; chosen[place] < candidates.size(); ++chosen[place]) best = std::min(best, {getLoss(chosen), chosen[place]});
-chosen[place] = best.second;
-};
+  std::vector<double> weights(samples.size(), HUGE_VAL);
+  for (const auto &candidate : candidates)
+    for (auto [weight, time] : llvm::zip_equal(weights, candidate.second))
+      weight = std::min(weight, std::exp(time / 4));
+  auto getLoss = [&](llvm::ArrayRef<size_t> chosen) {
+    double loss = 0;
+    for (auto [sample, weight] : llvm::enumerate(weights)) {
+      double time = HUGE_VAL;
+      for (size_t index : chosen)
+        time = std::min(time, candidates[index].second[sample]);
+      loss += weight * time;
+    }
+    return loss / llvm::sum_of(weights);
+  };
+  SmallVector<size_t> chosen;
+  auto improve = [&](size_t place) {
+    std::pair best{HUGE_VAL, size_t(0)};
+    for (chosen[place] = 0; chosen[place] < candidates.size(); ++chosen[place])
+      best = std::min(best, {getLoss(chosen), chosen[place]});
+    chosen[place] = best.second;
+  };
 
-// The first sample's stays. After each addition, the others may specialize.
-constexpr double leastGain = 0.002;
-for (double before = HUGE_VAL; chosen.size() < std::min(most, candidates.size()); before = getLoss(chosen)) {
-SmallVector<size_t> fewer = chosen;
-chosen.push_back(0);
-for (size_t place = chosen.size() - 1; place > 0; --place) improve(place);
-if (before - getLoss(chosen) < leastGain) {
-chosen = fewer;
-break;
-}
-}
-return llvm::map_to_vector(chosen, [&](size_t index) { return candidates[index].first; });
+  // The first sample's stays. After each addition, the others may specialize.
+  constexpr double leastGain = 0.002;
+  for (double before = HUGE_VAL;
+       chosen.size() < std::min(most, candidates.size());
+       before = getLoss(chosen)) {
+    SmallVector<size_t> fewer = chosen;
+    chosen.push_back(0);
+    for (size_t place = chosen.size() - 1; place > 0; --place)
+      improve(place);
+    if (before - getLoss(chosen) < leastGain) {
+      chosen = fewer;
+      break;
+    }
+  }
+  return llvm::map_to_vector(
+      chosen, [&](size_t index) { return candidates[index].first; });
 }

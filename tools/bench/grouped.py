@@ -69,8 +69,9 @@ def run_row(name: str, row: Experts) -> bool:
         "cuBLAS loop": loop,
     }
     times = measure(peers | ours, count)
+    best = min(times[peer] for peer in peers)
     for way, seconds in times.items():
-        print(f"{name:10} {way:18} {seconds * 1e6:7.1f} us {min(map(times.__getitem__, peers)) / seconds:6.3f}")
+        print(f"{name:10} {way:18} {seconds * 1e6:7.1f} us {best / seconds:6.3f}")
     for way, contender in (("by value", ours["separate"]), ("copied first", copied)):
         seconds = measure_end_to_end(functools.partial(contender, 0))
         print(f"{name:10} end to end, with the tensor maps {way}: {seconds * 1e6:.1f} us")

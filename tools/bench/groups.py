@@ -20,7 +20,8 @@ def write_separate(sizes: Sequence[tuple[int | str, int | str, int | str]]) -> s
         arguments.append(f"%a{i}: {a}, %w{i}: {w}, %d{i}: {d}")
         lines += [
             f"linalg.fill ins(%zero : bf16) outs(%d{i} : {d})",
-            f"linalg.matmul indexing_maps = [{_MAPS}] ins(%a{i}, %w{i} : {a}, {w}) outs(%d{i} : {d})",
+            f"linalg.matmul indexing_maps = [{_MAPS}]",
+            f"    ins(%a{i}, %w{i} : {a}, {w}) outs(%d{i} : {d})",
         ]
     body = "".join(f"  {line}\n" for line in lines)
     return f"func.func @layer({', '.join(arguments)}) {{\n{body}  return\n}}\n"

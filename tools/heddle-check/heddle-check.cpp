@@ -23,7 +23,10 @@ static cl::opt<unsigned>
     maxRegisters("maxrregcount",
                  cl::desc("The flag of that name that ptxas gets"),
                  cl::cat(category));
-static cl::opt<unsigned> maxParamBytes("max-param-bytes", cl::desc("The most bytes of parameters that the driver takes"), cl::cat(category));
+static cl::opt<unsigned> maxParamBytes(
+    "max-param-bytes",
+    cl::desc("The most bytes of parameters that the driver takes"),
+    cl::cat(category));
 static cl::opt<bool> strict("strict",
                             cl::desc("Fail on an unknown verdict too"),
                             cl::cat(category));
@@ -76,7 +79,8 @@ int main(int argc, char **argv) {
     return fail(options.takeError());
   if (maxRegisters > 0)
     options->maxRegisters = maxRegisters;
-if (maxParamBytes > 0) options->maxParameterBytes = maxParamBytes;
+  if (maxParamBytes > 0)
+    options->maxParameterBytes = maxParamBytes;
   llvm::Expected<std::vector<KernelReport>> reports =
       checkFile(input, *options);
   if (!reports)

@@ -78,9 +78,19 @@ static cl::opt<unsigned> maxKernels(
     "max-kernels",
     cl::desc("The most kernels for a GEMM of dynamic sizes (default: 12)"),
     cl::init(LoweringOptions().maxKernels), cl::cat(category));
-static cl::opt<bool> groupGemms("group-gemms", cl::desc("Run independent GEMMs as one kernel (default: true)"), cl::init(true), cl::cat(category));
-static cl::opt<unsigned> maxParamBytes("max-param-bytes", cl::desc("The most bytes of parameters of a kernel (4096 for old drivers)"), cl::init(kLargeParameterBytes), cl::cat(category));
-static cl::opt<bool> copyTables("copy-tables", cl::desc("Copy a group's tensor maps to the device, to compare with passing them"), cl::cat(category));
+static cl::opt<bool>
+    groupGemms("group-gemms",
+               cl::desc("Run independent GEMMs as one kernel (default: true)"),
+               cl::init(true), cl::cat(category));
+static cl::opt<unsigned> maxParamBytes(
+    "max-param-bytes",
+    cl::desc("The most bytes of parameters of a kernel (4096 for old drivers)"),
+    cl::init(kLargeParameterBytes), cl::cat(category));
+static cl::opt<bool>
+    copyTables("copy-tables",
+               cl::desc("Copy a group's tensor maps to the device, to compare "
+                        "with passing them"),
+               cl::cat(category));
 static cl::opt<std::string>
     tuning("tuning", cl::desc("Use the schedules that heddle-tune has found"),
            cl::value_desc("file"), cl::cat(category));
@@ -103,9 +113,9 @@ static CompileOptions getOptions() {
   options.lowering.requireGemm = requireGemm;
   options.lowering.maxKernels = maxKernels;
   options.lowering.tuning = tuning;
-options.lowering.groupGemms = groupGemms;
-options.lowering.maxParamBytes = maxParamBytes;
-options.lowering.copyTables = copyTables;
+  options.lowering.groupGemms = groupGemms;
+  options.lowering.maxParamBytes = maxParamBytes;
+  options.lowering.copyTables = copyTables;
   options.report = !report.empty();
   options.kind =
       kind.getNumOccurrences()

@@ -30,10 +30,10 @@ struct CheckOptions {
   std::optional<BlockShape> threads;
   /// The --maxrregcount that they are assembled with.
   std::optional<int64_t> maxRegisters;
-/// The most bytes of parameters that their driver takes.
-std::optional<int64_t> maxParameterBytes;
-/// Whether to check nothing but that size.
-bool onlyParameters = false;
+  /// The most bytes of parameters that their driver takes.
+  std::optional<int64_t> maxParameterBytes;
+  /// Whether to check nothing but that size.
+  bool onlyParameters = false;
 };
 
 /// Options from a user's words, either of which may be empty.

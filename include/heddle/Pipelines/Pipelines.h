@@ -7,8 +7,8 @@
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"
 
-#include <string>
 #include "heddle/Resources/Parameters.h"
+#include <string>
 
 namespace heddle {
 
@@ -25,9 +25,9 @@ struct LoweringOptions {
   bool fp8FastAccumulate = false;
   bool requireGemm = false;
   unsigned maxKernels = 12;
-bool groupGemms = true;
-unsigned maxParamBytes = kLargeParameterBytes;
-bool copyTables = false;
+  bool groupGemms = true;
+  unsigned maxParamBytes = kLargeParameterBytes;
+  bool copyTables = false;
   /// A file from heddle-tune, or empty.
   std::string tuning;
   /// False if only the kernels are wanted.

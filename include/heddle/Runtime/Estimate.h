@@ -203,8 +203,10 @@ inline int64_t countParts(int64_t rest, int64_t wave, int64_t steps,
   return rest ? estimate::least(estimate::least(split, steps), wave / rest) : 1;
 }
 
-/// `tiles` is given for a batch whose members only have the sizes `s` on average.
-inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s, int64_t tiles = 0) {
+/// `tiles` is given for a batch whose members only have the sizes `s` on
+/// average.
+inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s,
+                             int64_t tiles = 0) {
   using namespace estimate;
   if (s.batch <= 0 || s.m <= 0 || s.n <= 0)
     return 0;
@@ -213,9 +215,12 @@ inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s, int64_t
   Side rhs(k.swap ? s.m : s.n, k.tileN, k.clusterN,
            (k.swap ? s.lhsPitch : s.rhsPitch) | k.rhsSwizzle);
   int64_t cluster = int64_t(k.clusterM) * k.clusterN;
-  if (tiles == 0) tiles = s.batch * lhs.tiles * rhs.tiles;
-else lhs.lines = lhs.size * double(s.batch * rhs.tiles) / double(tiles * k.clusterM);
-lhs.lines = least(lhs.lines, double(k.tileM));
+  if (tiles == 0)
+    tiles = s.batch * lhs.tiles * rhs.tiles;
+  else
+    lhs.lines =
+        lhs.size * double(s.batch * rhs.tiles) / double(tiles * k.clusterM);
+  lhs.lines = least(lhs.lines, double(k.tileM));
   int64_t steps =
       s.k > 0 && s.outerK > 0 ? s.outerK * ceilDiv(s.k, k.tileK) : 1;
   int64_t waves = tiles / k.residentClusters;

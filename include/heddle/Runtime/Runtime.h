@@ -45,9 +45,9 @@ constexpr int64_t kLaunchTogether = 4;
 constexpr int64_t kLaunchByAddress = 256;
 
 struct NamedArray {
-const char *name;
-const int64_t *array;
-int64_t written;
+  const char *name;
+  const int64_t *array;
+  int64_t written;
 };
 
 /// What a compiled library hands to mgpuModuleLoad. A cubin follows the header,

@@ -18,7 +18,7 @@ int64_t countStagingBuffers(const Chip &chip, const GemmProblem &problem,
 /// What estimateCycles needs to know of a wgmma schedule. Like the sizes that
 /// go with it, `problem` is not oriented.
 ScheduleModel getModel(const Chip &chip, const GemmProblem &problem,
-                     const Schedule &schedule);
+                       const Schedule &schedule);
 
 /// The estimated run time of a legal schedule of the other families, in
 /// multiprocessor cycles.

@@ -58,13 +58,14 @@ struct GemmProblem : GemmSizes {
   bool dynamicStrides = false;
   EpilogueCost epilogue;
 
-  /// If the batch is of groups of different sizes: those. Its own are their average.
-std::vector<GemmSizes> groups;
-/// Whether the groups are rows of one matrix, and whether all have one K.
-bool isStacked = false;
-bool hasOneDepth = true;
+  /// If the batch is of groups of different sizes: those. Its own are their
+  /// average.
+  std::vector<GemmSizes> groups;
+  /// Whether the groups are rows of one matrix, and whether all have one K.
+  bool isStacked = false;
+  bool hasOneDepth = true;
 
-int64_t getOperandBytes() const { return getBytes(factors); }
+  int64_t getOperandBytes() const { return getBytes(factors); }
   bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
   /// The problem whose result is the transposition of this one's.
   GemmProblem transposed() const;

@@ -7,10 +7,10 @@
 
 #include "Explain.h"
 #include "Prepare.h"
+#include "heddle/Resources/Parameters.h"
 #include "heddle/Resources/Registers.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "heddle/Resources/Parameters.h"
 
 using namespace heddle;
 using namespace llvm;
@@ -39,7 +39,7 @@ private:
   void checkEntryCount();
   void checkWgmma();
   void checkSpillPragma();
-void checkParameters();
+  void checkParameters();
   void checkExecutions(const Launch &launch);
 
   const Model &model;
@@ -345,26 +345,35 @@ void Verifier::checkExecutions(const Launch &launch) {
 }
 
 void Verifier::checkParameters() {
-int64_t capability = INT32_MAX;
-to_integer(StringRef(report.chip).drop_until(isDigit).take_while(isDigit), capability);
-int64_t version = kernel.ptxVersion.value_or(INT32_MAX);
-int64_t limit = getMaxParameterBytes(capability, version);
-std::string source = report.chip;
-if (limit < getMaxParameterBytes(capability, INT32_MAX)) source = formatv("PTX {0}.{1}", version / 10, version % 10);
-if (options.maxParameterBytes.value_or(limit) < limit) {
-limit = *options.maxParameterBytes;
-source = "the driver";
-}
-if (kernel.parameterBytes > limit)
-add(Verdict::Error, {"parameter-size", kernel.location, formatv("'{0}' has {1} bytes of parameters, and {2} allows {3}; pass the large ones in memory", kernel.name, kernel.parameterBytes, source, limit), {}});
+  int64_t capability = INT32_MAX;
+  to_integer(StringRef(report.chip).drop_until(isDigit).take_while(isDigit),
+             capability);
+  int64_t version = kernel.ptxVersion.value_or(INT32_MAX);
+  int64_t limit = getMaxParameterBytes(capability, version);
+  std::string source = report.chip;
+  if (limit < getMaxParameterBytes(capability, INT32_MAX))
+    source = formatv("PTX {0}.{1}", version / 10, version % 10);
+  if (options.maxParameterBytes.value_or(limit) < limit) {
+    limit = *options.maxParameterBytes;
+    source = "the driver";
+  }
+  if (kernel.parameterBytes > limit)
+    add(Verdict::Error,
+        {"parameter-size",
+         kernel.location,
+         formatv("'{0}' has {1} bytes of parameters, and {2} allows {3}; pass "
+                 "the large ones in memory",
+                 kernel.name, kernel.parameterBytes, source, limit),
+         {}});
 }
 
 KernelReport Verifier::run() {
   checkParameters();
-if (options.onlyParameters) return report;
-checkLaunches();
-checkSpillPragma();
-if (!checkTarget())
+  if (options.onlyParameters)
+    return report;
+  checkLaunches();
+  checkSpillPragma();
+  if (!checkTarget())
     return report;
   checkCounts();
   findEntryCount();
@@ -382,7 +391,8 @@ if (!checkTarget())
   checkEntryCount();
   if (any_of(report.findings, [](const Finding &finding) {
         return finding.kind != "wgmma-too-wide" &&
-               finding.kind != "spill-pragma" && finding.kind != "parameter-size";
+               finding.kind != "spill-pragma" &&
+               finding.kind != "parameter-size";
       }))
     return report;
 
@@ -409,7 +419,9 @@ std::vector<KernelReport> heddle::checkModel(Model &model,
                                              const CheckOptions &options) {
   std::vector<KernelReport> reports;
   for (const KernelModel &kernel : model.kernels) {
-    if (!options.onlyParameters && reachesMarker(*kernel.function, {Marker::Increase, Marker::Decrease, Marker::Wgmma,
+    if (!options.onlyParameters &&
+        reachesMarker(*kernel.function,
+                      {Marker::Increase, Marker::Decrease, Marker::Wgmma,
                        Marker::HiddenCode, Marker::SpillPragma}))
       prepareKernel(model, *kernel.function);
     for (const std::string &chip : getChipNames(kernel, options))

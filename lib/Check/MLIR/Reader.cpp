@@ -4,15 +4,15 @@
 
 #include "Lifter.h"
 #include "heddle/Resources/Error.h"
+#include "heddle/Resources/Parameters.h"
 #include "lib/Check/Analysis/Prepare.h"
 #include "lib/Check/Analysis/ThreadValues.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
-#include "heddle/Resources/Parameters.h"
-#include "mlir/Interfaces/DataLayoutInterfaces.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -44,17 +44,28 @@ static std::optional<int64_t> getNumber(Operation *kernel, StringRef name) {
 
 /// A lower bound before the kernel is lowered, as a memref counts as a pointer.
 static int64_t countParameterBytes(FunctionOpInterface kernel) {
-DataLayout layout;
-int64_t total = 0;
-for (auto [index, declared] : llvm::enumerate(kernel.getArgumentTypes())) {
-auto byValue = kernel.getArgAttrOfType<TypeAttr>(index, LLVM::LLVMDialect::getByValAttrName());
-auto aligned = kernel.getArgAttrOfType<IntegerAttr>(index, LLVM::LLVMDialect::getAlignAttrName());
-Type type = byValue ? byValue.getValue() : declared;
-bool hasSize = type.isIntOrFloat() || isa<VectorType, LLVM::LLVMArrayType, LLVM::LLVMStructType>(type);
-uint64_t alignment = type.isInteger(64) || !hasSize ? sizeof(void *) : layout.getTypeABIAlignment(type);
-addParameter(total, hasSize ? layout.getTypeSize(type).getKnownMinValue() : sizeof(void *), byValue && aligned ? std::max(aligned.getValue().getLimitedValue(), alignment) : alignment);
-}
-return total;
+  DataLayout layout;
+  int64_t total = 0;
+  for (auto [index, declared] : llvm::enumerate(kernel.getArgumentTypes())) {
+    auto byValue = kernel.getArgAttrOfType<TypeAttr>(
+        index, LLVM::LLVMDialect::getByValAttrName());
+    auto aligned = kernel.getArgAttrOfType<IntegerAttr>(
+        index, LLVM::LLVMDialect::getAlignAttrName());
+    Type type = byValue ? byValue.getValue() : declared;
+    bool hasSize =
+        type.isIntOrFloat() ||
+        isa<VectorType, LLVM::LLVMArrayType, LLVM::LLVMStructType>(type);
+    uint64_t alignment = type.isInteger(64) || !hasSize
+                             ? sizeof(void *)
+                             : layout.getTypeABIAlignment(type);
+    addParameter(total,
+                 hasSize ? layout.getTypeSize(type).getKnownMinValue()
+                         : sizeof(void *),
+                 byValue && aligned
+                     ? std::max(aligned.getValue().getLimitedValue(), alignment)
+                     : alignment);
+  }
+  return total;
 }
 
 namespace {
@@ -102,7 +113,7 @@ KernelModel &Reader::add(FunctionOpInterface function,
   kernel.minBlocks = getNumber(function, NVVMDialect::getMinctasmAttrName());
   kernel.maxRegisters = getNumber(function, NVVMDialect::getMaxnregAttrName());
   kernel.launches = launches.lookup(function);
-kernel.parameterBytes = countParameterBytes(function);
+  kernel.parameterBytes = countParameterBytes(function);
 
   auto module = function->getParentOfType<gpu::GPUModuleOp>();
   if (module && module.getTargets())

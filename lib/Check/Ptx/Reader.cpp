@@ -3,8 +3,8 @@
 #include "Lift.h"
 
 #include "heddle/Resources/Error.h"
-#include "llvm/IR/LLVMContext.h"
 #include "heddle/Resources/Parameters.h"
+#include "llvm/IR/LLVMContext.h"
 
 using namespace heddle;
 using namespace heddle::ptx;
@@ -107,26 +107,33 @@ void Reader::readBounds(Tokens header, KernelModel &kernel) {
 
 /// The size of a kernel's declarations such as `.param .align 8 .b8 p[16]`.
 static int64_t countParameterBytes(Tokens header) {
-int64_t total = 0;
-header = header.take_until([](Token token) { return token == ")"; });
-while (!header.empty()) {
-Tokens own = header.take_until([](Token token) { return token == ","; });
-header = header.drop_front(std::min(own.size() + 1, header.size()));
-uint64_t bytes = 0;
-uint64_t count = 1;
-uint64_t alignment = 0;
-bool isPointer = false;
-for (auto [token, next] : zip(own, drop_begin(own, !own.empty()))) {
-isPointer |= token.contains(".ptr");
-// After .ptr, the alignment is that of what it points to.
-if (token == ".align" && !isPointer) alignment = getNumber(next).value_or(0);
-if (token == "[") count = SaturatingMultiply(count, getNumber(next).value_or(0));
-if (StringRef type = token; !bytes && type.consume_front(".") && !type.empty() && StringRef("bsuf").contains(type.front()))
-if (uint64_t bits = 0; to_integer(type.drop_front().take_while(isDigit), bits, 10)) bytes = bits / 8;
-}
-addParameter(total, SaturatingMultiply(bytes, count), std::max(alignment, bytes));
-}
-return total;
+  int64_t total = 0;
+  header = header.take_until([](Token token) { return token == ")"; });
+  while (!header.empty()) {
+    Tokens own = header.take_until([](Token token) { return token == ","; });
+    header = header.drop_front(std::min(own.size() + 1, header.size()));
+    uint64_t bytes = 0;
+    uint64_t count = 1;
+    uint64_t alignment = 0;
+    bool isPointer = false;
+    for (auto [token, next] : zip(own, drop_begin(own, !own.empty()))) {
+      isPointer |= token.contains(".ptr");
+      // After .ptr, the alignment is that of what it points to.
+      if (token == ".align" && !isPointer)
+        alignment = getNumber(next).value_or(0);
+      if (token == "[")
+        count = SaturatingMultiply(count, getNumber(next).value_or(0));
+      if (StringRef type = token; !bytes && type.consume_front(".") &&
+                                  !type.empty() &&
+                                  StringRef("bsuf").contains(type.front()))
+        if (uint64_t bits = 0;
+            to_integer(type.drop_front().take_while(isDigit), bits, 10))
+          bytes = bits / 8;
+    }
+    addParameter(total, SaturatingMultiply(bytes, count),
+                 std::max(alignment, bytes));
+  }
+  return total;
 }
 
 Error Reader::readFunction(Tokens header, bool isKernel) {
@@ -182,7 +189,7 @@ Error Reader::readFunction(Tokens header, bool isKernel) {
   kernel.function = function;
   kernel.debug = debug;
   kernel.ptxVersion = version;
-kernel.parameterBytes = countParameterBytes(header);
+  kernel.parameterBytes = countParameterBytes(header);
   if (!chip.empty())
     kernel.chips = {chip};
   readBounds(header, kernel);

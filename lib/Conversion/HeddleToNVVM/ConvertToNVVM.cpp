@@ -152,7 +152,7 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
                   kernels.addFunction(launch.getLoc(), launch.getKernelName()),
                   waitLimitMs);
     kernel.parameters.tables.inMemory = copyTables;
-if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
+    if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
       return failure();
     ImplicitLocOpBuilder host(launch.getLoc(), launch);
     buildHostLaunch(runtime, host, kernels.getSymbol(kernel.function), shape,

@@ -30,12 +30,16 @@ Value Kernel::getClusterPosition(IntBuilder &b, int64_t axis) {
 }
 
 SmallVector<Value> Role::getHostValues(ValueRange captures) {
-return llvm::map_to_vector(captures, [&](Value capture) { return op.getCaptures()[cast<BlockArgument>(capture).getArgNumber()]; });
+  return llvm::map_to_vector(captures, [&](Value capture) {
+    return op.getCaptures()[cast<BlockArgument>(capture).getArgNumber()];
+  });
 }
 
 KernelArray Role::getArray(Value memref) {
-if (auto pick = memref.getDefiningOp<PickOp>()) return {kernel.parameters, getHostValues(pick.getChoices()), pick.getIndex()};
-return {kernel.parameters, getHostValues(memref)};
+  if (auto pick = memref.getDefiningOp<PickOp>())
+    return {kernel.parameters, getHostValues(pick.getChoices()),
+            pick.getIndex()};
+  return {kernel.parameters, getHostValues(memref)};
 }
 
 Value heddle::electLane(IntBuilder &b) {

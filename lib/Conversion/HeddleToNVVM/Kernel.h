@@ -66,7 +66,7 @@ struct Role {
   }
 
   llvm::SmallVector<mlir::Value> getHostValues(mlir::ValueRange captures);
-/// The array that the role captures, or picks, as `memref`.
+  /// The array that the role captures, or picks, as `memref`.
   KernelArray getArray(mlir::Value memref);
 };
 

@@ -16,11 +16,13 @@ using namespace mlir;
 
 /// Each unrolled box keeps its coordinates in the producer's few registers.
 constexpr int64_t kMaxUnrolledBoxes = 4;
+constexpr int64_t kMaxBoxLines = 256;
+constexpr int64_t kLowBoxLines = 64;
 
 /// The highest box that lets `sharers` blocks load equally many, or else the
 /// highest one.
-static int64_t chooseBoxLines(TileType tile, int64_t sharers) {
-  constexpr int64_t maxLines = 256;
+static int64_t chooseBoxLines(TileType tile, int64_t sharers,
+                              int64_t maxLines) {
   int64_t highest = 0;
   for (int64_t lines = std::min(tile.getLines(), maxLines); lines > 0;
        lines -= kSwizzleLines) {
@@ -67,10 +69,11 @@ namespace {
 /// The boxes of the window that a load moves.
 struct Boxes {
   Boxes(IntBuilder &b, Role &role, Value source, ValueRange indices,
-        TileType tile, std::optional<uint64_t> multicast)
+        TileType tile, std::optional<uint64_t> multicast, int64_t maxLines)
       : tile(tile), axis(int64_t(multicast.value_or(0))),
         sharers(multicast ? role.kernel.getClusterBlocks(axis) : 1),
-        box{tile.getMajor(), chooseBoxLines(tile, sharers), tile.getSwizzle()},
+        box{tile.getMajor(), chooseBoxLines(tile, sharers, maxLines),
+            tile.getSwizzle()},
         turn(sharers > 1 ? role.kernel.getClusterPosition(b, axis) : b.i32(0)) {
     // The tensor cores would cut f32 off, and the copy engine rounds it.
     box.roundsToTf32 =
@@ -120,8 +123,13 @@ void Boxes::forEach(IntBuilder &b,
 static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
                          IntBuilder &b) {
   Kernel &kernel = role.kernel;
+  // A second map for each member would not leave a group room for many. Its
+  // boxes are low instead, and only those wholly past the edge are left out.
+  bool keepsBoxesWhole =
+      op.getClipped() && op.getSource().getDefiningOp<PickOp>();
   Boxes boxes(b, role, op.getSource(), adaptor.getIndices(),
-              op.getTile().getType(), op.getMulticast());
+              op.getTile().getType(), op.getMulticast(),
+              keepsBoxesWhole ? kLowBoxLines : kMaxBoxLines);
   Value barrier =
       kernel.getBarrier(b, op.getBarriersAttr(), adaptor.getIndex());
   Value mask =
@@ -159,14 +167,18 @@ static Results lowerLoad(BulkLoadOp op, BulkLoadOpAdaptor adaptor, Role &role,
     return b.sub(size, b.min(first, size));
   };
   Value lines = b.min(countLines(boxes.origin[1]), tile.getLines());
+  if (keepsBoxesWhole)
+    lines = b.mul(b.ceilDiv(lines, boxes.box.lines), boxes.box.lines);
   NVVM::MBarrierExpectTxOp::create(
       b, barrier, b.mul(lines, tile.getDataBytes() / tile.getLines()));
   TensorMapBox remainder = boxes.box;
   remainder.isRemainder = true;
   boxes.forEach(b, [&](Value number, ValueRange at) {
     Value left = countLines(at[1]);
-    Value map = b.select(b.less(left, remainder.lines),
-                         array.getTensorMap(b, remainder), boxes.map);
+    Value map = keepsBoxesWhole
+                    ? boxes.map
+                    : b.select(b.less(left, remainder.lines),
+                               array.getTensorMap(b, remainder), boxes.map);
     b.when(b.less(0, left), [&] { load(number, at, map); });
   });
   return {};

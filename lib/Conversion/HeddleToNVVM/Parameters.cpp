@@ -2,17 +2,19 @@
 
 #include "Parameters.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
+#include "heddle/Runtime/Runtime.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/IRMapping.h"
-#include "heddle/Runtime/Runtime.h"
 
 using namespace heddle;
 using namespace mlir;
 using Kind = KernelParameter::Kind;
 
-static Type getParameterType(MLIRContext *context, const KernelParameter &parameter) {
-if (parameter.kind == Kind::Tables) return LLVM::LLVMPointerType::get(context);
+static Type getParameterType(MLIRContext *context,
+                             const KernelParameter &parameter) {
+  if (parameter.kind == Kind::Tables)
+    return LLVM::LLVMPointerType::get(context);
   if (!isa<MemRefType>(parameter.value.getType()))
     return getStorageType(parameter.value.getType());
   if (parameter.kind == Kind::TensorMap)
@@ -29,34 +31,50 @@ Value Parameters::get(const KernelParameter &parameter) {
   if (known != all.end())
     return entry.getArgument(known - all.begin());
   all.push_back(parameter);
-  return entry.addArgument(getParameterType(function.getContext(), parameter), function.getLoc());
+  return entry.addArgument(getParameterType(function.getContext(), parameter),
+                           function.getLoc());
 }
 
-Value Parameters::pick(IntBuilder &b, KernelParameter like, ArrayRef<Value> values, Value index) {
-auto of = [&](Value value) {
-like.value = value;
-return like;
-};
-if (values.size() == 1) return get(of(values.front()));
-SmallVector<KernelParameter, 0> run = llvm::map_to_vector<0>(values, of);
-Type type = getParameterType(b.getContext(), like);
-bool isMap = like.kind == Kind::TensorMap;
-int64_t bytes = isMap ? kTensorMapBytes : isa<LLVM::LLVMPointerType>(type) ? int64_t(sizeof(void *)) : getElementBytes(type);
-auto &entries = tables.entries;
-auto known = std::search(entries.begin(), entries.end(), run.begin(), run.end(), [](auto &entry, auto &wanted) { return entry.first == wanted; });
-int64_t offset = known != entries.end() ? known->second : int64_t(llvm::alignTo(tables.bytes, std::min(bytes, kTensorMapAlignment)));
-if (known == entries.end())
-for (auto [place, entry] : llvm::enumerate(run)) {
-entries.emplace_back(entry, offset + int64_t(place) * bytes);
-tables.bytes = entries.back().second + bytes;
-}
+Value Parameters::pick(IntBuilder &b, KernelParameter like,
+                       ArrayRef<Value> values, Value index) {
+  auto of = [&](Value value) {
+    like.value = value;
+    return like;
+  };
+  if (values.size() == 1)
+    return get(of(values.front()));
+  SmallVector<KernelParameter, 0> run = llvm::map_to_vector<0>(values, of);
+  Type type = getParameterType(b.getContext(), like);
+  bool isMap = like.kind == Kind::TensorMap;
+  int64_t bytes = isMap                              ? kTensorMapBytes
+                  : isa<LLVM::LLVMPointerType>(type) ? int64_t(sizeof(void *))
+                                                     : getElementBytes(type);
+  auto &entries = tables.entries;
+  auto known = std::search(
+      entries.begin(), entries.end(), run.begin(), run.end(),
+      [](auto &entry, auto &wanted) { return entry.first == wanted; });
+  int64_t offset =
+      known != entries.end()
+          ? known->second
+          : int64_t(llvm::alignTo(tables.bytes,
+                                  std::min(bytes, kTensorMapAlignment)));
+  if (known == entries.end())
+    for (auto [place, entry] : llvm::enumerate(run)) {
+      entries.emplace_back(entry, offset + int64_t(place) * bytes);
+      tables.bytes = entries.back().second + bytes;
+    }
 
-Value start = get({{}, Kind::Tables});
-Value address = LLVM::GEPOp::create(b, start.getType(), b.getI8Type(), start, b.mad(b.min(index, int64_t(run.size()) - 1), bytes, offset));
-if (!isMap) return LLVM::LoadOp::create(b, type, address);
-// The copy engine may have cached another map from this address.
-if (tables.inMemory) NVVM::FenceProxyAcquireOp::create(b, NVVM::MemScopeKind::SYS, address, b.i32(kTensorMapBytes));
-return address;
+  Value start = get({{}, Kind::Tables});
+  Value address = LLVM::GEPOp::create(
+      b, start.getType(), b.getI8Type(), start,
+      b.mad(b.min(index, int64_t(run.size()) - 1), bytes, offset));
+  if (!isMap)
+    return LLVM::LoadOp::create(b, type, address);
+  // The copy engine may have cached another map from this address.
+  if (tables.inMemory)
+    NVVM::FenceProxyAcquireOp::create(b, NVVM::MemScopeKind::SYS, address,
+                                      b.i32(kTensorMapBytes));
+  return address;
 }
 
 void Parameters::declare(int64_t threads) {
@@ -71,8 +89,12 @@ void Parameters::declare(int64_t threads) {
       LLVM::LLVMVoidType::get(b.getContext()),
       llvm::to_vector(function.getBody().getArgumentTypes())));
   for (auto [index, parameter] : llvm::enumerate(all)) {
-    if (parameter.kind != Kind::TensorMap && (parameter.kind != Kind::Tables || tables.inMemory)) continue;
-Type type = parameter.kind == Kind::Tables ? LLVM::LLVMArrayType::get(b.getI8Type(), tables.bytes) : getTensorMapType(b.getContext());
+    if (parameter.kind != Kind::TensorMap &&
+        (parameter.kind != Kind::Tables || tables.inMemory))
+      continue;
+    Type type = parameter.kind == Kind::Tables
+                    ? LLVM::LLVMArrayType::get(b.getI8Type(), tables.bytes)
+                    : getTensorMapType(b.getContext());
     function.setArgAttr(index, LLVM::LLVMDialect::getByValAttrName(),
                         TypeAttr::get(type));
     function.setArgAttr(index, LLVM::LLVMDialect::getAlignAttrName(),
@@ -111,7 +133,8 @@ Value KernelArray::isInside(IntBuilder &b, ValueRange indices) const {
   return inside;
 }
 
-Value KernelArray::getTensorMap(IntBuilder &b, const TensorMapBox &box) const { return get(b, Kind::TensorMap, 0, box);
+Value KernelArray::getTensorMap(IntBuilder &b, const TensorMapBox &box) const {
+  return get(b, Kind::TensorMap, 0, box);
 }
 
 Value KernelArray::isBulkStorable(IntBuilder &b) const {

@@ -18,11 +18,13 @@ public:
   mlir::Value getScalar(IntBuilder &b, mlir::Value value) {
     return fromStorage(b, get({value}), value.getType());
   }
-  /// The parameter `like` of the one of `values` that `index` picks, or of the only one.
-mlir::Value pick(IntBuilder &b, KernelParameter like, llvm::ArrayRef<mlir::Value> values, mlir::Value index);
-llvm::ArrayRef<KernelParameter> getAll() const { return all; }
+  /// The parameter `like` of the one of `values` that `index` picks, or of the
+  /// only one.
+  mlir::Value pick(IntBuilder &b, KernelParameter like,
+                   llvm::ArrayRef<mlir::Value> values, mlir::Value index);
+  llvm::ArrayRef<KernelParameter> getAll() const { return all; }
 
-ParameterTables tables;
+  ParameterTables tables;
 
   /// Makes the function a kernel of `threads` threads with these parameters.
   void declare(int64_t threads);
@@ -36,7 +38,9 @@ private:
 class KernelArray {
 public:
   /// With several `memrefs` of one type, it is the one that `index` picks.
-KernelArray(Parameters &parameters, llvm::ArrayRef<mlir::Value> memrefs, mlir::Value index = {}) : parameters(parameters), memrefs(memrefs), index(index) {}
+  KernelArray(Parameters &parameters, llvm::ArrayRef<mlir::Value> memrefs,
+              mlir::Value index = {})
+      : parameters(parameters), memrefs(memrefs), index(index) {}
 
   mlir::MemRefType getType() const {
     return mlir::cast<mlir::MemRefType>(memrefs.front().getType());
@@ -54,11 +58,14 @@ KernelArray(Parameters &parameters, llvm::ArrayRef<mlir::Value> memrefs, mlir::V
   mlir::Value isBulkStorable(IntBuilder &b) const;
 
 private:
-  mlir::Value get(IntBuilder &b, KernelParameter::Kind kind, int64_t dim = 0, TensorMapBox box = {}) const {
-return parameters.pick(b, {{}, kind, dim, box}, memrefs, index);
-}
+  mlir::Value get(IntBuilder &b, KernelParameter::Kind kind, int64_t dim = 0,
+                  TensorMapBox box = {}) const {
+    return parameters.pick(b, {{}, kind, dim, box}, memrefs, index);
+  }
 
-Parameters &parameters; llvm::SmallVector<mlir::Value, 1> memrefs; mlir::Value index;
+  Parameters &parameters;
+  llvm::SmallVector<mlir::Value, 1> memrefs;
+  mlir::Value index;
 };
 
 /// The scalars as a vector of their storage type.

@@ -32,13 +32,22 @@ static Results lowerTeamId(TeamIdOp, TeamIdOpAdaptor, Role &role,
 }
 
 /// Whoever uses a picked array asks for the tables that it needs.
-static Results lowerPick(PickOp op, PickOpAdaptor adaptor, Role &role, IntBuilder &b) {
-if (isa<MemRefType>(op.getType())) return {op.getChoices().front()};
-return {fromStorage(b, role.kernel.parameters.pick(b, {}, role.getHostValues(op.getChoices()), adaptor.getIndex()), op.getType())};
+static Results lowerPick(PickOp op, PickOpAdaptor adaptor, Role &role,
+                         IntBuilder &b) {
+  if (isa<MemRefType>(op.getType()))
+    return {op.getChoices().front()};
+  return {fromStorage(
+      b,
+      role.kernel.parameters.pick(b, {}, role.getHostValues(op.getChoices()),
+                                  adaptor.getIndex()),
+      op.getType())};
 }
 
-static Results lowerRead(ReadOp op, ReadOpAdaptor adaptor, Role &role, IntBuilder &b) {
-return {LLVM::LoadOp::create(b, op.getType(), role.getArray(op.getSource()).getAddress(b, adaptor.getIndices()))};
+static Results lowerRead(ReadOp op, ReadOpAdaptor adaptor, Role &role,
+                         IntBuilder &b) {
+  return {LLVM::LoadOp::create(
+      b, op.getType(),
+      role.getArray(op.getSource()).getAddress(b, adaptor.getIndices()))};
 }
 
 static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
@@ -47,22 +56,25 @@ static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
 }
 
 static bool movesArrays(Operation *op) {
-  return isa<BulkLoadOp, ThreadLoadOp, PickOp, ReadOp, ShareOp, GatherOp, StoreOp>(op);
+  return isa<BulkLoadOp, ThreadLoadOp, PickOp, ReadOp, ShareOp, GatherOp,
+             StoreOp>(op);
 }
 
 /// Checks that arrays go straight from the captures to the ops that move them.
 static LogicalResult checkArrayUses(RoleOp role) {
   SmallVector<Value> arrays(role.getBody()->getArguments());
-role.walk([&](PickOp pick) { arrays.push_back(pick); });
-for (Value array : arrays)
-for (Operation *user : array.getUsers())
-if (isa<MemRefType>(array.getType()) && !movesArrays(user))
-return user->emitOpError("cannot use a captured array; only "
+  role.walk([&](PickOp pick) { arrays.push_back(pick); });
+  for (Value array : arrays)
+    for (Operation *user : array.getUsers())
+      if (isa<MemRefType>(array.getType()) && !movesArrays(user))
+        return user->emitOpError("cannot use a captured array; only "
                                  "'heddle.copy' and 'heddle.store' can");
   auto check = [](Operation *op) -> WalkResult {
     if (movesArrays(op))
       for (Value operand : op->getOperands())
-        if (isa<MemRefType>(operand.getType()) && !operand.getDefiningOp<PickOp>() && (!isa<BlockArgument>(operand) ||
+        if (isa<MemRefType>(operand.getType()) &&
+            !operand.getDefiningOp<PickOp>() &&
+            (!isa<BlockArgument>(operand) ||
              !isa<RoleOp>(operand.getParentBlock()->getParentOp())))
           return op->emitOpError("expected an array that the role captures");
     return WalkResult::advance();
@@ -92,8 +104,8 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   patterns.add<BlockInClusterOp>(lowerBlockInCluster);
   patterns.add<TeamIdOp>(lowerTeamId);
   patterns.add<PickOp>(lowerPick);
-patterns.add<ReadOp>(lowerRead);
-patterns.add<TileAtOp>(lowerTileAt);
+  patterns.add<ReadOp>(lowerRead);
+  patterns.add<TileAtOp>(lowerTileAt);
   addBarrierPatterns(patterns);
   addLoadPatterns(patterns);
   addSharingPatterns(patterns);

@@ -40,6 +40,11 @@ static Results lowerZero(ZeroOp op, ZeroOpAdaptor, Role &, IntBuilder &b) {
   return {isAsynchronous(op.getType()) ? pinRegisters(b, zeros) : zeros};
 }
 
+static Results lowerFirstRow(FirstRowOp op, FirstRowOpAdaptor, Role &role,
+                             IntBuilder &b) {
+  return {getPartOrigin(b, role, op.getAccumulator()).row};
+}
+
 static Results lowerMma(MmaOp op, MmaOpAdaptor adaptor, Role &role,
                         IntBuilder &b) {
   AccumulatorType type = op.getType();
@@ -81,6 +86,7 @@ static Results lowerMmaWait(MmaWaitOp op, MmaWaitOpAdaptor adaptor, Role &,
 
 void heddle::addProductPatterns(RolePatterns &patterns) {
   patterns.add<ZeroOp>(lowerZero);
+  patterns.add<FirstRowOp>(lowerFirstRow);
   patterns.add<MmaOp>(lowerMma);
   patterns.add<AddOp>(lowerAdd);
   patterns.add<MmaWaitOp>(lowerMmaWait);

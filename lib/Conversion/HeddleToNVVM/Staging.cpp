@@ -43,7 +43,8 @@ public:
 
   void fill(ArrayRef<Value> pairs);
   void storeInBulk(Position origin);
-  void storeByLanes(Position origin);
+  /// Each lane moves `run` elements at a time.
+  void storeByLanes(Position origin, int64_t run);
 
 private:
   Value takeBuffer();
@@ -128,8 +129,8 @@ void Box::storeInBulk(Position origin) {
                                  NVVM::SharedSpace::shared_cta));
   NVVM::SyncWarpOp::create(b, getAllLanes(b));
   Major major = byRows ? Major::Row : Major::Column;
-  Value map = output.array.getTensorMap(b, 
-      {major, lines, length * bytes, /*isStore=*/true});
+  Value map = output.array.getTensorMap(
+      b, {major, lines, length * bytes, /*isStore=*/true});
   Value hint = getCacheHint(b, output.evictFirst);
   b.when(electLane(b), [&] {
     NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp::create(
@@ -140,23 +141,30 @@ void Box::storeInBulk(Position origin) {
   });
 }
 
-void Box::storeByLanes(Position origin) {
+void Box::storeByLanes(Position origin, int64_t run) {
   // An empty group keeps the count of groups in step with the buffers.
   NVVM::CpAsyncBulkCommitGroupOp::create(b);
   NVVM::SyncWarpOp::create(b, getAllLanes(b));
   Value zero = b.i32(0);
   Value end = b.i32(lines * length);
-if (output.endRow) end = b.select(b.less(origin.row, output.endRow), end, 0);
+  if (output.endRow)
+    end = b.select(b.less(origin.row, output.endRow), end, 0);
   // A few loads at once hide each other's latency.
   constexpr int64_t atOnce = 4;
   int64_t warpSize = role.kernel.chip.warpSize;
-  auto loop = scf::ForOp::create(b, zero, end, b.i32(atOnce * warpSize));
+  auto loop = scf::ForOp::create(b, zero, end, b.i32(atOnce * warpSize * run));
+  Type type = getStorageType(output.array.getType().getElementType());
+  if (run > 1)
+    type = VectorType::get(run, type);
   keepRolled(loop);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());
   SmallVector<std::pair<Position, Value>> elements;
-  for (int64_t first = 0; first < atOnce * warpSize; first += warpSize) {
-    Value index = b.add(role.lane, first);
+  for (int64_t first = 0;
+       first < std::min(atOnce * warpSize, lines * length / run);
+       first += warpSize) {
+    // Lanes that are left over repeat the work of others.
+    Value index = b.rem(b.mul(b.add(role.lane, first), run), lines * length);
     Position within{
         b.add(b.div(loop.getInductionVar(), length), b.div(index, length)),
         b.rem(index, length)};
@@ -165,14 +173,14 @@ if (output.endRow) end = b.select(b.less(origin.row, output.endRow), end, 0);
     Position at{b.add(origin.row, within.row),
                 b.add(origin.column, within.column)};
     elements.emplace_back(
-        at, LLVM::LoadOp::create(
-                b, getStorageType(output.array.getType().getElementType()),
-                getAddress(within.row, within.column)));
+        at, LLVM::LoadOp::create(b, type, getAddress(within.row, within.column),
+                                 run * bytes));
   }
   for (const auto &element : elements) {
     Value address = output.getElement(b, element.first);
-    b.when(output.contains(b, element.first),
-           [&] { LLVM::StoreOp::create(b, element.second, address); });
+    b.when(output.contains(b, element.first), [&] {
+      LLVM::StoreOp::create(b, element.second, address, run * bytes);
+    });
   }
 }
 
@@ -183,8 +191,9 @@ ArrayRef<Value> heddle::storeStaged(IntBuilder &b, Role &role,
   int64_t bytes = getElementBytes(array);
   bool byRows = getNearestMajor(array) == Major::Row;
   // A box has to start on a whole piece.
-  bool mayBeBulk = mayBeBulkStorable(array) &&
-                   (byRows ? alignment * bytes % kCopyGranule == 0 : !output.endRow);
+  bool mayBeBulk =
+      mayBeBulkStorable(array) &&
+      (byRows ? alignment * bytes % kCopyGranule == 0 : !output.endRow);
   // Two pairs, an upper and a lower one, stand for eight columns.
   constexpr int64_t columnsPerPair = kWgmmaColumnStep / 2;
   while (!pairs.empty()) {
@@ -196,16 +205,26 @@ ArrayRef<Value> heddle::storeStaged(IntBuilder &b, Role &role,
     Box box(b, role, output, columns);
     box.fill(pairs.take_front(columns / columnsPerPair));
     auto inBulk = [&] { box.storeInBulk(origin); };
-    auto byLanes = [&] { box.storeByLanes(origin); };
-    Value suits = mayBeBulk && !isBulkStorable(array) ? output.array.isBulkStorable(b) : Value();
-if (output.endRow) {
-Value isAbove = b.less(b.add(origin.row, kStagingRows - 1), output.endRow);
-suits = suits ? b.mask(suits, isAbove) : isAbove;
-}
-if (!mayBeBulk) byLanes();
-else if (suits) b.when(suits, inBulk, byLanes);
-else inBulk();
-pairs = pairs.drop_front(columns / columnsPerPair);
+    auto byLanes = [&] {
+      box.storeByLanes(origin, mayBeBulk && byRows && isBulkStorable(array)
+                                   ? kCopyGranule / bytes
+                                   : 1);
+    };
+    Value suits = mayBeBulk && !isBulkStorable(array)
+                      ? output.array.isBulkStorable(b)
+                      : Value();
+    if (output.endRow) {
+      Value isAbove =
+          b.less(b.add(origin.row, kStagingRows - 1), output.endRow);
+      suits = suits ? b.mask(suits, isAbove) : isAbove;
+    }
+    if (!mayBeBulk)
+      byLanes();
+    else if (suits)
+      b.when(suits, inBulk, byLanes);
+    else
+      inBulk();
+    pairs = pairs.drop_front(columns / columnsPerPair);
     origin.column = b.add(origin.column, columns);
   }
   return pairs;

@@ -16,16 +16,16 @@ struct Window {
   }
   mlir::Value getElement(IntBuilder &b, Position at) const;
   mlir::Value contains(IntBuilder &b, Position at) const {
-mlir::Value inside = array.isInside(b, getIndices(at));
-return endRow ? b.mask(inside, b.less(at.row, endRow)) : inside;
-}
+    mlir::Value inside = array.isInside(b, getIndices(at));
+    return endRow ? b.mask(inside, b.less(at.row, endRow)) : inside;
+  }
   llvm::SmallVector<mlir::Value> getIndices(Position at) const;
 
   KernelArray array;
   mlir::ValueRange batch;
   bool evictFirst;
-/// If set, no row from this on is stored.
-mlir::Value endRow;
+  /// If set, no row from this on is stored.
+  mlir::Value endRow;
 };
 
 /// Stores a warp's strip at `origin`, which is a multiple of `alignment`

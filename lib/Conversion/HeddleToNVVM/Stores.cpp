@@ -57,10 +57,12 @@ private:
   };
 
   Window getWindow(Value array) {
-int64_t rank = cast<MemRefType>(array.getType()).getRank();
-return {role.getArray(array), adaptor.getIndices().drop_back(2).take_back(rank - 2), op.getEvictFirst(), adaptor.getEndRow()};
-}
-Position getPair(Position origin, int64_t index);
+    int64_t rank = cast<MemRefType>(array.getType()).getRank();
+    return {role.getArray(array),
+            adaptor.getIndices().drop_back(2).take_back(rank - 2),
+            op.getEvictFirst(), adaptor.getEndRow()};
+  }
+  Position getPair(Position origin, int64_t index);
   Pair loadPair(Value input, Position at);
   Inputs loadInputs(const Place &place);
   SmallVector<Pair> tradePieces(ArrayRef<Value> pieces, Type element);

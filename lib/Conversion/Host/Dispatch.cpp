@@ -19,7 +19,8 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-/// Sizes that `gemm` may get: the usual ones, and then each dynamic one from thin to large.
+/// Sizes that `gemm` may get: the usual ones, and then each dynamic one from
+/// thin to large.
 static std::vector<GemmProblem> listSamples(GemmOp gemm,
                                             const GemmProblem &usual) {
   std::vector<GemmProblem> samples{usual};
@@ -37,8 +38,8 @@ static std::vector<GemmProblem> listSamples(GemmOp gemm,
   vary(&GemmSizes::m, lhs.end()[-2], {16, 64, 128, 256, 512, 1024, 2560, 8192});
   vary(&GemmSizes::n, gemm.getShape().back(), {1024, 4096, 12288});
   vary(&GemmSizes::k, lhs.back(), {384, 1024, 4096, 12288});
-samples.insert(samples.begin(), usual);
-return samples;
+  samples.insert(samples.begin(), usual);
+  return samples;
 }
 
 /// The numbers of a GemmSizes.
@@ -103,8 +104,9 @@ struct Dispatch : heddle::impl::DispatchPassBase<Dispatch> {
       SchedulePins pins = gemm.getPins(defaults.getPins());
       std::optional<Family> family =
           pins.family ? pins.family : getBestFamily(*target, problem.factors);
-      if (maxKernels < 2 || isa<GroupOp>(gemm->getParentOp()) || !problem.dynamic || problem.isEmpty() ||
-          pins.tile || family != Family::Wgmma ||
+      if (maxKernels < 2 || isa<GroupOp>(gemm->getParentOp()) ||
+          !problem.dynamic || problem.isEmpty() || pins.tile ||
+          family != Family::Wgmma ||
           SymbolTable::getNearestSymbolTable(gemm) != getOperation())
         return;
       SmallVector<Schedule> portfolio = selectPortfolio(

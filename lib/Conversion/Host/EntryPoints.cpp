@@ -116,13 +116,22 @@ void EntryPoint::checkArrays() {
                   getI64(b, floats ? bytes : kCopyGranule),
                   getI64(b, isWritten(index))});
   }
-  if (arrays.size() < 2) return;
-Type entry = LLVM::LLVMStructType::getLiteral(b.getContext(), {pointer, pointer, b.getI64Type()});
-Value list = allocateOnStack(b, LLVM::LLVMArrayType::get(entry, arrays.size()));
-for (auto [index, array] : llvm::enumerate(described))
-for (auto [field, value] : llvm::enumerate(SmallVector<Value>{array.first, array.second, getI64(b, isWritten(index))}))
-LLVM::StoreOp::create(b, value, LLVM::GEPOp::create(b, pointer, entry, list, ArrayRef<LLVM::GEPArg>{int32_t(index), int32_t(field)}));
-runtime.call(b, "heddleCheckAllDisjoint", {list, getI64(b, int64_t(arrays.size()))});
+  if (arrays.size() < 2)
+    return;
+  Type entry = LLVM::LLVMStructType::getLiteral(
+      b.getContext(), {pointer, pointer, b.getI64Type()});
+  Value list =
+      allocateOnStack(b, LLVM::LLVMArrayType::get(entry, arrays.size()));
+  for (auto [index, array] : llvm::enumerate(described))
+    for (auto [field, value] : llvm::enumerate(SmallVector<Value>{
+             array.first, array.second, getI64(b, isWritten(index))}))
+      LLVM::StoreOp::create(
+          b, value,
+          LLVM::GEPOp::create(
+              b, pointer, entry, list,
+              ArrayRef<LLVM::GEPArg>{int32_t(index), int32_t(field)}));
+  runtime.call(b, "heddleCheckAllDisjoint",
+               {list, getI64(b, int64_t(arrays.size()))});
 }
 
 func::FuncOp EntryPoint::finish(StringRef begin) {

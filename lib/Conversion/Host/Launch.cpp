@@ -74,7 +74,7 @@ static Value isBulkStorable(ImplicitLocOpBuilder &b, Value memref) {
 }
 
 static void encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
-                             Value memref, const TensorMapBox &box, Value map) {
+                            Value memref, const TensorMapBox &box, Value map) {
   HostArray array(b, memref);
   Value flags = getI64(b, box.roundsToTf32 ? kTensorMapTf32 : 0);
   if (box.isStore && !isBulkStorable(cast<MemRefType>(memref.getType())))
@@ -87,10 +87,9 @@ static void encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   if (box.isRemainder)
     lines = b.createOrFold<arith::MaxUIOp>(
         b.createOrFold<arith::RemUIOp>(array.sizes[1], lines), getI64(b, 1));
-  
+
   runtime.call(b, "heddleEncodeTensorMap",
                {map, array.describe(b), getI64(b, box.swizzle), lines, flags});
-  
 }
 
 void heddle::warnOfHostMemory(Location location, Value memref) {
@@ -111,11 +110,11 @@ static Value getArgument(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
   if (!isa<MemRefType>(value.getType()))
     return toStorage(b, value);
   if (parameter.kind == Kind::TensorMap) {
-Type type = getTensorMapType(b.getContext());
-Value map = allocateOnStack(b, type);
-encodeTensorMap(runtime, b, value, parameter.box, map);
-return LLVM::LoadOp::create(b, type, map);
-}
+    Type type = getTensorMapType(b.getContext());
+    Value map = allocateOnStack(b, type);
+    encodeTensorMap(runtime, b, value, parameter.box, map);
+    return LLVM::LoadOp::create(b, type, map);
+  }
   HostArray array(b, value);
   switch (parameter.kind) {
   case Kind::Size:
@@ -131,27 +130,41 @@ return LLVM::LoadOp::create(b, type, map);
 }
 
 /// Fills in the tables on the stack, and returns their address.
-static Value buildTables(RuntimeCalls &runtime, ImplicitLocOpBuilder &b, const ParameterTables &tables) {
-Value start = allocateOnStack(b, LLVM::LLVMArrayType::get(b.getI64Type(), llvm::divideCeil(tables.bytes, sizeof(int64_t))));
-for (const auto &[parameter, offset] : tables.entries) {
-Value place = LLVM::GEPOp::create(b, start.getType(), b.getI8Type(), start, ArrayRef<LLVM::GEPArg>{int32_t(offset)});
-if (parameter.kind == KernelParameter::Kind::TensorMap) encodeTensorMap(runtime, b, parameter.value, parameter.box, place);
-else LLVM::StoreOp::create(b, getArgument(runtime, b, parameter), place);
-}
-return tables.inMemory ? runtime.call(b, "heddleUpload", {start, getI64(b, tables.bytes)}, start.getType()) : start;
+static Value buildTables(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
+                         const ParameterTables &tables) {
+  Value start = allocateOnStack(
+      b, LLVM::LLVMArrayType::get(
+             b.getI64Type(), llvm::divideCeil(tables.bytes, sizeof(int64_t))));
+  for (const auto &[parameter, offset] : tables.entries) {
+    Value place = LLVM::GEPOp::create(b, start.getType(), b.getI8Type(), start,
+                                      ArrayRef<LLVM::GEPArg>{int32_t(offset)});
+    if (parameter.kind == KernelParameter::Kind::TensorMap)
+      encodeTensorMap(runtime, b, parameter.value, parameter.box, place);
+    else
+      LLVM::StoreOp::create(b, getArgument(runtime, b, parameter), place);
+  }
+  return tables.inMemory
+             ? runtime.call(b, "heddleUpload", {start, getI64(b, tables.bytes)},
+                            start.getType())
+             : start;
 }
 
-void heddle::buildHostLaunch(RuntimeCalls &runtime, ImplicitLocOpBuilder &b, SymbolRefAttr kernel, const LaunchShape &shape, ArrayRef<KernelParameter> parameters, const ParameterTables &tables) {
-SmallVector<Value> arguments;
-int64_t flags = shape.flags;
-for (const KernelParameter &parameter : parameters) {
-bool isTables = parameter.kind == KernelParameter::Kind::Tables;
-arguments.push_back(isTables ? buildTables(runtime, b, tables) : getArgument(runtime, b, parameter));
-// As a value, so large an argument would take LLVM minutes to compile.
-if (isTables && !tables.inMemory) flags |= int64_t(arguments.size()) * kLaunchByAddress;
-}
+void heddle::buildHostLaunch(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
+                             SymbolRefAttr kernel, const LaunchShape &shape,
+                             ArrayRef<KernelParameter> parameters,
+                             const ParameterTables &tables) {
+  SmallVector<Value> arguments;
+  int64_t flags = shape.flags;
+  for (const KernelParameter &parameter : parameters) {
+    bool isTables = parameter.kind == KernelParameter::Kind::Tables;
+    arguments.push_back(isTables ? buildTables(runtime, b, tables)
+                                 : getArgument(runtime, b, parameter));
+    // As a value, so large an argument would take LLVM minutes to compile.
+    if (isTables && !tables.inMemory)
+      flags |= int64_t(arguments.size()) * kLaunchByAddress;
+  }
 
-// Every operand has an LLVM type, so upstream's gpu-to-llvm leaves the launch
+  // Every operand has an LLVM type, so upstream's gpu-to-llvm leaves the launch
   // alone. If it rewrote it, it would drop the stream.
   Value one = getI64(b, 1);
   Value clusterSize = getI64(b, shape.clusterSize);
@@ -164,7 +177,8 @@ if (isTables && !tables.inMemory) flags |= int64_t(arguments.size()) * kLaunchBy
     cluster = {clusterSize, one, one};
   Value sharedBytes =
       arith::ConstantIntOp::create(b, shape.dynamicSharedBytes, 32);
-  if (flags) runtime.call(b, "heddleSetLaunchFlags", getI64(b, flags));
+  if (flags)
+    runtime.call(b, "heddleSetLaunchFlags", getI64(b, flags));
   gpu::LaunchFuncOp::create(b, kernel, gpu::KernelDim3{blocks, one, one}, block,
                             sharedBytes, arguments, runtime.getStream(b),
                             cluster);

@@ -42,9 +42,9 @@ struct KernelParameter {
     Stride,
     /// Whether the copy engine can write the memref, as an i32.
     BulkStorable,
-/// The tables, which have no `value`.
-Tables,
-};
+    /// The tables, which have no `value`.
+    Tables,
+  };
   mlir::Value value;
   Kind kind = Kind::Value;
   int64_t dim = 0;
@@ -57,13 +57,14 @@ Tables,
   }
 };
 
-/// Runs of parameters that a kernel indexes at run time, laid out as one struct.
+/// Runs of parameters that a kernel indexes at run time, laid out as one
+/// struct.
 struct ParameterTables {
-/// Each with its byte offset.
-std::vector<std::pair<KernelParameter, int64_t>> entries;
-int64_t bytes = 0;
-/// Whether they are copied to the device, and only their address is passed.
-bool inMemory = false;
+  /// Each with its byte offset.
+  std::vector<std::pair<KernelParameter, int64_t>> entries;
+  int64_t bytes = 0;
+  /// Whether they are copied to the device, and only their address is passed.
+  bool inMemory = false;
 };
 
 /// The type in which memory and parameters hold a scalar: one that LLVM has, of
@@ -98,7 +99,8 @@ void warnOfHostMemory(mlir::Location location, mlir::Value memref);
 /// Builds the code that starts `kernel` on the caller's stream.
 void buildHostLaunch(RuntimeCalls &runtime, mlir::ImplicitLocOpBuilder &b,
                      mlir::SymbolRefAttr kernel, const LaunchShape &shape,
-                     llvm::ArrayRef<KernelParameter> parameters, const ParameterTables &tables = {});
+                     llvm::ArrayRef<KernelParameter> parameters,
+                     const ParameterTables &tables = {});
 
 } // namespace heddle
 

@@ -114,13 +114,17 @@ LogicalResult StoreOp::verify() {
     return emitOpError() << "expected outputs of rank 2 or more, found "
                          << output;
   MemRefType widest = output;
-for (Type type : getInputs().getTypes())
-if (auto input = dyn_cast<MemRefType>(type); input && input.getRank() > widest.getRank()) widest = input;
-if (int64_t(getIndices().size()) != widest.getRank())
-return emitOpError() << "expected " << widest.getRank() << " indices, found " << getIndices().size();
-if (llvm::is_contained(output.getShape(), 0))
+  for (Type type : getInputs().getTypes())
+    if (auto input = dyn_cast<MemRefType>(type);
+        input && input.getRank() > widest.getRank())
+      widest = input;
+  if (int64_t(getIndices().size()) != widest.getRank())
+    return emitOpError() << "expected " << widest.getRank()
+                         << " indices, found " << getIndices().size();
+  if (llvm::is_contained(output.getShape(), 0))
     return emitOpError("output 0 is empty");
-  return verifyEpilogueArrays(*this, getInputs(), getOutputs(), widest.getShape(), /*batchIsOptional=*/true);
+  return verifyEpilogueArrays(*this, getInputs(), getOutputs(),
+                              widest.getShape(), /*batchIsOptional=*/true);
 }
 
 LogicalResult StoreOp::verifyRegions() {

@@ -55,8 +55,10 @@ LogicalResult GemmOp::verify() {
 }
 
 static LogicalResult verifyGemmEpilogue(GemmLike op) {
-SmallVector<Type> sums(op.getRhs().size(), getSumType(op.getLhs().getType().getElementType()));
-return verifyEpilogueRegion(op.getEpilogue(), sums, op.getInputs(), op.getOutputs());
+  SmallVector<Type> sums(op.getRhs().size(),
+                         getSumType(op.getLhs().getType().getElementType()));
+  return verifyEpilogueRegion(op.getEpilogue(), sums, op.getInputs(),
+                              op.getOutputs());
 }
 
 LogicalResult GemmOp::verifyRegions() { return verifyGemmEpilogue(*this); }
@@ -81,10 +83,11 @@ Major heddle::getFactorMajor(Value factor, bool isLhs) {
 
 /// Fills in all but the sizes.
 static void describe(GemmLike op, GemmProblem &problem) {
-problem.rhsIsKContiguous = llvm::all_of(op.getRhs(), [&](Value rhs) {
+  problem.rhsIsKContiguous = llvm::all_of(op.getRhs(), [&](Value rhs) {
     return getFactorMajor(rhs, /*isLhs=*/false) == Major::Column;
   });
-  problem.lhsIsKContiguous = getFactorMajor(op.getLhs(), /*isLhs=*/true) == Major::Row;
+  problem.lhsIsKContiguous =
+      getFactorMajor(op.getLhs(), /*isLhs=*/true) == Major::Row;
   problem.factors =
       getFactors(op.getLhs().getType().getElementType(),
                  op.has(Arithmetic::Tf32) && problem.rhsIsKContiguous &&
@@ -98,14 +101,17 @@ problem.rhsIsKContiguous = llvm::all_of(op.getRhs(), [&](Value rhs) {
         type.getStridesAndOffset().first.end()[major == Major::Row ? -2 : -1];
     return ShapedType::isDynamic(stride) ? 0 : stride * getElementBytes(type);
   };
-  problem.lhsPitch = getPitch(op.getLhs(), getFactorMajor(op.getLhs(), /*isLhs=*/true));
+  problem.lhsPitch =
+      getPitch(op.getLhs(), getFactorMajor(op.getLhs(), /*isLhs=*/true));
   problem.rhsPitch =
-      getPitch(op.getRhs().front(), getFactorMajor(op.getRhs().front(), /*isLhs=*/false));
+      getPitch(op.getRhs().front(),
+               getFactorMajor(op.getRhs().front(), /*isLhs=*/false));
   problem.resultPitch = getPitch(op.getOutputs().front(), Major::Row);
-  problem.dynamicStrides =
-      hasDynamicStrides(op.getLhs()) || llvm::any_of(op.getRhs(), hasDynamicStrides);
-  problem.epilogue = getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs());
-  }
+  problem.dynamicStrides = hasDynamicStrides(op.getLhs()) ||
+                           llvm::any_of(op.getRhs(), hasDynamicStrides);
+  problem.epilogue =
+      getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs());
+}
 
 GemmProblem GemmOp::getProblem() {
   ArrayRef<int64_t> lhs = getLhs().getType().getShape();
@@ -126,7 +132,7 @@ GemmProblem GemmOp::getProblem() {
         std::numeric_limits<int32_t>::max()));
   }
   describe(*this, problem);
-return problem;
+  return problem;
 }
 
 /// What a dynamic number of rows of a group is taken to be.
@@ -134,88 +140,117 @@ constexpr int64_t kUsualGroupRows = 256;
 
 /// Sets the sizes to those of a batch of average groups.
 static void averageGroups(GemmProblem &problem) {
-problem.batch = int64_t(problem.groups.size());
-for (int64_t GemmSizes::*size : {&GemmSizes::m, &GemmSizes::n, &GemmSizes::k}) {
-int64_t sum = 0;
-for (const GemmSizes &group : problem.groups) sum += group.*size;
-problem.*size = llvm::divideCeilSigned(sum, std::max<int64_t>(problem.batch, 1));
-}
+  problem.batch = int64_t(problem.groups.size());
+  for (int64_t GemmSizes::*size :
+       {&GemmSizes::m, &GemmSizes::n, &GemmSizes::k}) {
+    int64_t sum = 0;
+    for (const GemmSizes &group : problem.groups)
+      sum += group.*size;
+    problem.*size =
+        llvm::divideCeilSigned(sum, std::max<int64_t>(problem.batch, 1));
+  }
 }
 
 GemmProblem heddle::getGroupProblem(ArrayRef<GemmOp> members) {
-GemmProblem problem = GemmOp(members.front()).getProblem();
-auto getSize = [](Value array, int64_t dim, int64_t usual) {
-if (auto cast = array.getDefiningOp<memref::CastOp>()) array = cast.getSource();
-auto type = dyn_cast<MemRefType>(array.getType());
-return !type || type.isDynamicDim(dim) ? usual : type.getDimSize(dim);
-};
-for (GemmOp member : members) {
-GemmSizes &sizes = problem.groups.emplace_back(problem);
-sizes.m = getSize(member.getLhs(), 0, kUsualGroupRows);
-sizes.n = getSize(member.getRhs().front(), 1, kUsualSize);
-sizes.k = getSize(member.getLhs(), 1, kUsualSize);
-problem.hasOneDepth &= !member.getLhs().getType().isDynamicDim(1) && sizes.k == problem.groups.front().k;
-}
-problem.dynamic = true;
-averageGroups(problem);
-return problem;
+  GemmProblem problem = GemmOp(members.front()).getProblem();
+  auto getSize = [](Value array, int64_t dim, int64_t usual) {
+    if (auto cast = array.getDefiningOp<memref::CastOp>())
+      array = cast.getSource();
+    auto type = dyn_cast<MemRefType>(array.getType());
+    return !type || type.isDynamicDim(dim) ? usual : type.getDimSize(dim);
+  };
+  for (GemmOp member : members) {
+    GemmSizes &sizes = problem.groups.emplace_back(problem);
+    sizes.m = getSize(member.getLhs(), 0, kUsualGroupRows);
+    sizes.n = getSize(member.getRhs().front(), 1, kUsualSize);
+    sizes.k = getSize(member.getLhs(), 1, kUsualSize);
+    problem.hasOneDepth &= !member.getLhs().getType().isDynamicDim(1) &&
+                           sizes.k == problem.groups.front().k;
+  }
+  problem.dynamic = true;
+  averageGroups(problem);
+  return problem;
 }
 
-GemmProblem GroupOp::getProblem() { return getGroupProblem(llvm::to_vector(getOps<GemmOp>())); }
+GemmProblem GroupOp::getProblem() {
+  return getGroupProblem(llvm::to_vector(getOps<GemmOp>()));
+}
 
 /// Only the device knows the groups, so they are taken to be of all heights up
 /// to twice the average.
 GemmProblem GroupedGemmOp::getProblem() {
-GemmProblem problem;
-describe(*this, problem);
-auto guess = [](int64_t size, int64_t usual) { return ShapedType::isDynamic(size) ? usual : size; };
-ArrayRef<int64_t> rhs = cast<MemRefType>(getRhs().front().getType()).getShape();
-constexpr int64_t mostModelled = 1024;
-int64_t groups = std::min(guess(rhs[0], 2 * kUsualBatch), mostModelled);
-int64_t rows = guess(getLhs().getType().getDimSize(0), groups * kUsualGroupRows);
-problem.k = guess(rhs[1], kUsualSize);
-problem.n = guess(rhs[2], kUsualSize);
-for (int64_t group = 0; group < groups; ++group)
-problem.groups.emplace_back(problem).m = llvm::divideCeilSigned(rows * (2 * group + 1), groups * groups);
-problem.dynamic = problem.isStacked = true;
-problem.rank = 3;
-averageGroups(problem);
-return problem;
+  GemmProblem problem;
+  describe(*this, problem);
+  auto guess = [](int64_t size, int64_t usual) {
+    return ShapedType::isDynamic(size) ? usual : size;
+  };
+  ArrayRef<int64_t> rhs =
+      cast<MemRefType>(getRhs().front().getType()).getShape();
+  constexpr int64_t mostModelled = 1024;
+  int64_t groups = std::min(guess(rhs[0], 2 * kUsualBatch), mostModelled);
+  int64_t rows =
+      guess(getLhs().getType().getDimSize(0), groups * kUsualGroupRows);
+  problem.k = guess(rhs[1], kUsualSize);
+  problem.n = guess(rhs[2], kUsualSize);
+  for (int64_t group = 0; group < groups; ++group)
+    problem.groups.emplace_back(problem).m =
+        llvm::divideCeilSigned(rows * (2 * group + 1), groups * groups);
+  problem.dynamic = problem.isStacked = true;
+  problem.rank = 3;
+  averageGroups(problem);
+  return problem;
 }
 
 LogicalResult GroupedGemmOp::verify() {
-if (getRhs().empty() || getOutputs().empty())
-return emitOpError("expected at least one right-hand side and one output");
-ArrayRef<int64_t> lhs = getLhs().getType().getShape();
-int64_t groups = getEnds().getType().getDimSize(0);
-int64_t n = cast<MemRefType>(getRhs().front().getType()).getDimSize(2);
-if (failed(verifyFactor(*this, getLhs(), /*isLhs=*/true)) || failed(reportArrayError(*this, "ends", checkAddressable(getEnds().getType())))) return failure();
-if (getFactorMajor(getLhs(), /*isLhs=*/true) != Major::Row)
-return emitOpError("expected a lhs whose rows are contiguous");
-for (Value rhs : getRhs())
-if (failed(verifyShape(*this, "rhs", cast<MemRefType>(rhs.getType()), {groups, lhs[1], n})) || failed(verifyFactor(*this, rhs, /*isLhs=*/false))) return failure();
-return verifyEpilogueArrays(*this, getInputs(), getOutputs(), {groups, lhs[0], n}, /*batchIsOptional=*/true);
+  if (getRhs().empty() || getOutputs().empty())
+    return emitOpError("expected at least one right-hand side and one output");
+  ArrayRef<int64_t> lhs = getLhs().getType().getShape();
+  int64_t groups = getEnds().getType().getDimSize(0);
+  int64_t n = cast<MemRefType>(getRhs().front().getType()).getDimSize(2);
+  if (failed(verifyFactor(*this, getLhs(), /*isLhs=*/true)) ||
+      failed(reportArrayError(*this, "ends",
+                              checkAddressable(getEnds().getType()))))
+    return failure();
+  if (getFactorMajor(getLhs(), /*isLhs=*/true) != Major::Row)
+    return emitOpError("expected a lhs whose rows are contiguous");
+  for (Value rhs : getRhs())
+    if (failed(verifyShape(*this, "rhs", cast<MemRefType>(rhs.getType()),
+                           {groups, lhs[1], n})) ||
+        failed(verifyFactor(*this, rhs, /*isLhs=*/false)))
+      return failure();
+  return verifyEpilogueArrays(*this, getInputs(), getOutputs(),
+                              {groups, lhs[0], n}, /*batchIsOptional=*/true);
 }
 
-LogicalResult GroupedGemmOp::verifyRegions() { return verifyGemmEpilogue(*this); }
+LogicalResult GroupedGemmOp::verifyRegions() {
+  return verifyGemmEpilogue(*this);
+}
 
 bool heddle::haveSameEpilogue(GemmOp x, GemmOp y) {
-return x.getArithmetic() == y.getArithmetic() && x.getRhs().size() == y.getRhs().size() &&
-OperationEquivalence::isRegionEquivalentTo(&x.getEpilogue(), &y.getEpilogue(), OperationEquivalence::IgnoreLocations);
+  return x.getArithmetic() == y.getArithmetic() &&
+         x.getRhs().size() == y.getRhs().size() &&
+         OperationEquivalence::isRegionEquivalentTo(
+             &x.getEpilogue(), &y.getEpilogue(),
+             OperationEquivalence::IgnoreLocations);
 }
 
 LogicalResult GroupOp::verifyRegions() {
-if (getBody()->empty() || !llvm::all_of(*getBody(), llvm::IsaPred<GemmOp>))
-return emitOpError("expected one or more 'heddle.gemm' ops, and nothing else");
-for (GemmOp member : getOps<GemmOp>())
-if (member.getLhs().getType().getRank() != 2 || !llvm::equal(member->getOperandTypes(), getFirst()->getOperandTypes()) || !haveSameEpilogue(member, getFirst()))
-return member.emitOpError("expected matrices of the types, and the epilogue, of the group's first member");
-return success();
+  if (getBody()->empty() || !llvm::all_of(*getBody(), llvm::IsaPred<GemmOp>))
+    return emitOpError(
+        "expected one or more 'heddle.gemm' ops, and nothing else");
+  for (GemmOp member : getOps<GemmOp>())
+    if (member.getLhs().getType().getRank() != 2 ||
+        !llvm::equal(member->getOperandTypes(),
+                     getFirst()->getOperandTypes()) ||
+        !haveSameEpilogue(member, getFirst()))
+      return member.emitOpError("expected matrices of the types, and the "
+                                "epilogue, of the group's first member");
+  return success();
 }
 
 void heddle::walkGemms(Operation *root, function_ref<void(GemmLike)> visit) {
-root->walk<WalkOrder::PreOrder>([&](GemmLike gemm) {
-visit(gemm);
-return WalkResult::skip();
-});
+  root->walk<WalkOrder::PreOrder>([&](GemmLike gemm) {
+    visit(gemm);
+    return WalkResult::skip();
+  });
 }

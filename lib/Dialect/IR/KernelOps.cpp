@@ -1,8 +1,8 @@
 //===- KernelOps.cpp - Kernels and their roles ----------------------------===//
 
 #include "Verifiers.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -132,17 +132,20 @@ LogicalResult RoleOp::verifyRegions() {
 }
 
 LogicalResult PickOp::verify() {
-auto isCapture = [&](Value choice) {
-return choice.getType() == getType() && isa<BlockArgument>(choice) && isa<RoleOp>(choice.getParentBlock()->getParentOp());
-};
-if (getChoices().empty() || !llvm::all_of(getChoices(), isCapture))
-return emitOpError() << "expected one or more captures of type " << getType();
-return success();
+  auto isCapture = [&](Value choice) {
+    return choice.getType() == getType() && isa<BlockArgument>(choice) &&
+           isa<RoleOp>(choice.getParentBlock()->getParentOp());
+  };
+  if (getChoices().empty() || !llvm::all_of(getChoices(), isCapture))
+    return emitOpError() << "expected one or more captures of type "
+                         << getType();
+  return success();
 }
 
 LogicalResult ReadOp::verify() {
-MemRefType source = getSource().getType();
-if (int64_t(getIndices().size()) != source.getRank())
-return emitOpError() << "expected " << source.getRank() << " indices, found " << getIndices().size();
-return reportArrayError(*this, "source", checkAddressable(source));
+  MemRefType source = getSource().getType();
+  if (int64_t(getIndices().size()) != source.getRank())
+    return emitOpError() << "expected " << source.getRank()
+                         << " indices, found " << getIndices().size();
+  return reportArrayError(*this, "source", checkAddressable(source));
 }

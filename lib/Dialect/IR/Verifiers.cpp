@@ -56,8 +56,12 @@ LogicalResult heddle::verifyShape(Operation *op, const Twine &what,
 }
 
 LogicalResult heddle::verifyEpilogueArrays(Operation *op, ValueRange inputs,
-                                           ValueRange outputs, ArrayRef<int64_t> whole, bool batchIsOptional) {
-auto getShape = [&](MemRefType type) { return batchIsOptional && type.getRank() == 2 ? whole.take_back(2) : whole; };
+                                           ValueRange outputs,
+                                           ArrayRef<int64_t> whole,
+                                           bool batchIsOptional) {
+  auto getShape = [&](MemRefType type) {
+    return batchIsOptional && type.getRank() == 2 ? whole.take_back(2) : whole;
+  };
   for (auto [index, input] : llvm::enumerate(inputs)) {
     auto type = dyn_cast<MemRefType>(input.getType());
     std::string what = "input " + std::to_string(index);

@@ -24,7 +24,9 @@ mlir::LogicalResult verifyShape(mlir::Operation *op, const llvm::Twine &what,
 /// Checks the arrays that an epilogue reads and writes, all of `shape`.
 mlir::LogicalResult verifyEpilogueArrays(mlir::Operation *op,
                                          mlir::ValueRange inputs,
-                                         mlir::ValueRange outputs, llvm::ArrayRef<int64_t> shape, bool batchIsOptional = false);
+                                         mlir::ValueRange outputs,
+                                         llvm::ArrayRef<int64_t> shape,
+                                         bool batchIsOptional = false);
 
 /// Checks the region of an epilogue that takes `sums` first.
 mlir::LogicalResult verifyEpilogueRegion(mlir::Region &epilogue,

@@ -53,12 +53,18 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
   for (Type type : role.getCaptures().getTypes())
     if (auto array = dyn_cast<MemRefType>(type))
       rank = std::max(rank, array.getRank());
-  // Clipping or counts that only a call knows, and a split or groups, each take as much
-  // as a dimension.
+  // Clipping or counts that only a call knows, and a split or groups, each take
+  // as much as a dimension.
   bool dynamic = llvm::any_of(role.getCaptures().getTypes(),
                               [](Type type) { return type.isInteger(); });
   role.walk([&](CopyOp copy) { dynamic |= copy.getClipped(); });
-  bool splits = role->getParentOp()->walk([](Operation *op) { return isa<ShareOp, PickOp, ReadOp>(op) ? WalkResult::interrupt() : WalkResult::advance(); }).wasInterrupted();
+  bool splits = role->getParentOp()
+                    ->walk([](Operation *op) {
+                      return isa<ShareOp, PickOp, ReadOp>(op)
+                                 ? WalkResult::interrupt()
+                                 : WalkResult::advance();
+                    })
+                    .wasInterrupted();
   RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
   if (role.isCollective()) {
     Family family = Family::Wgmma;

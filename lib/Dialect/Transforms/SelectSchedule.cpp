@@ -13,7 +13,8 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-llvm::Expected<Selection> heddle::selectSchedule(GemmLike gemm, const Chip &chip,
+llvm::Expected<Selection> heddle::selectSchedule(GemmLike gemm,
+                                                 const Chip &chip,
                                                  const SchedulePins &defaults,
                                                  bool spillReady) {
   GemmProblem problem = gemm.getProblem();

@@ -14,7 +14,9 @@ class Groups(GpuTest):
     def test_separate_products(self) -> None:
         for name, (sizes, _, _) in SEPARATE.items():
             for _ in range(2):
-                groups = [(randn(m, k), randn(n, k), Guarded((m, n), torch.bfloat16)) for m, n, k in sizes]
+                groups = [
+                    (randn(m, k), randn(n, k), Guarded((m, n), torch.bfloat16)) for m, n, k in sizes
+                ]
                 load(f"group_{name}").layer(*(x for a, w, d in groups for x in (a, w, d.tensor)))
                 with self.subTest(name):
                     for a, w, d in groups:
@@ -23,10 +25,14 @@ class Groups(GpuTest):
 
     def run_stacked(self, rows: int, ends: list[int]) -> None:
         x, w = randn(rows, STACKED_K), randn(len(ends), STACKED_N, STACKED_K)
-        bounds = list(itertools.accumulate(ends, lambda last, end: min(max(last, end), rows), initial=0))
+        bounds = list(
+            itertools.accumulate(ends, lambda last, end: min(max(last, end), rows), initial=0)
+        )
         for name in STACKED:
             y = Guarded((rows, STACKED_N), torch.bfloat16)
-            load(name).layer(x, w.mT, torch.tensor(ends, dtype=torch.int32, device="cuda"), y.tensor)
+            load(name).layer(
+                x, w.mT, torch.tensor(ends, dtype=torch.int32, device="cuda"), y.tensor
+            )
             for weight, first, end in zip(w, bounds, bounds[1:], strict=False):
                 self.assert_close(y.tensor[first:end], x[first:end].double() @ weight.double().T)
             self.assertTrue(y.tensor[bounds[-1] :].isnan().all() and y.is_intact())
@@ -34,7 +40,11 @@ class Groups(GpuTest):
     def test_stacked_rows(self) -> None:
         rng = random.Random(0)
         for count, most in ((1, 500), (8, 3000), (300, 40)):
-            ends = list(itertools.accumulate(rng.choice((0, rng.randint(1, most), most)) for _ in range(count)))
+            ends = list(
+                itertools.accumulate(
+                    rng.choice((0, rng.randint(1, most), most)) for _ in range(count)
+                )
+            )
             self.run_stacked(ends[-1], ends)
 
     def test_ends_out_of_order_or_range(self) -> None:

@@ -11,6 +11,16 @@ def Heddle_ZeroOp : Heddle_RoleBodyOp<"zero", [Heddle_Collective]> {
   let assemblyFormat = "attr-dict `:` qualified(type($result))";
 }
 
+def Heddle_FirstRowOp : Heddle_RoleBodyOp<"first_row", [Pure, Heddle_Collective]> {
+  let summary = "Where this consumer's part of such an accumulator starts";
+  let description = [{
+    Consumers do not wait for each other, so one may skip MMAs and stores.
+  }];
+  let arguments = (ins TypeAttrOf<Heddle_AccumulatorType>:$accumulator);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$accumulator attr-dict";
+}
+
 def Heddle_MmaOp : Heddle_RoleBodyOp<"mma", [Heddle_Collective,
     OptionalTypesMatchWith<"the addend has the result's type", "result",
                            "addend", "$_self">]> {

@@ -31,8 +31,10 @@ repeat(RoleBuilder &b, int64_t first, Value end, ValueRange carried,
   auto loop = scf::ForOp::create(b, begin, end, b.i32(1), carried);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());
-  scf::YieldOp::create(b,
-                       body(loop.getInductionVar(), loop.getRegionIterArgs()));
+  SmallVector<Value> results =
+      body(loop.getInductionVar(), loop.getRegionIterArgs());
+  if (!carried.empty())
+    scf::YieldOp::create(b, results);
   return loop.getResults();
 }
 
@@ -119,16 +121,19 @@ SmallVector<Value> Specializer::buildSelfFedSums(RoleBuilder &b,
 }
 
 void Specializer::store(RoleBuilder &b, ValueRange sums, const Work &work) {
-Values inputs = use(b, work, gemm.getInputs());
-Values outputs = use(b, work, gemm.getOutputs());
-bool hasBatch = llvm::any_of(llvm::concat<Value>(inputs, outputs), [](Value operand) {
-auto array = dyn_cast<MemRefType>(operand.getType());
-return array && array.getRank() > 2;
-});
-Values indices(hasBatch ? work.tile.batch : Values());
-indices.append({work.tile.row, work.tile.column});
-auto op = StoreOp::create(b, sums, indices, inputs, outputs, work.endRow, schedule.evictFirst.results);
-IRMapping mapping;
+  Values inputs = use(b, work, gemm.getInputs());
+  Values outputs = use(b, work, gemm.getOutputs());
+  bool hasBatch =
+      llvm::any_of(llvm::concat<Value>(inputs, outputs), [](Value operand) {
+        auto array = dyn_cast<MemRefType>(operand.getType());
+        return array && array.getRank() > 2;
+      });
+  Values indices(hasBatch ? work.tile.batch : Values());
+  indices.append({work.tile.row, work.tile.column});
+  auto op = StoreOp::create(b, sums, indices, inputs, outputs,
+                            problem.isStacked ? work.endRow : Value(),
+                            schedule.evictFirst.results);
+  IRMapping mapping;
   gemm.getEpilogue().cloneInto(&op.getEpilogue(), mapping);
 }
 
@@ -143,7 +148,7 @@ void Specializer::storeSplit(RoleBuilder &b, ValueRange sums,
       b, SmallVector<Type>(sums.size(), getAccumulatorType(pieces)),
       b.use(workspace), work.part, work.parts, column, schedule.split);
   Work piece = work;
-piece.tile.column = b.add(work.tile.column, column);
+  piece.tile.column = b.add(work.tile.column, column);
   store(b, totals.getResults(), piece);
 }
 
@@ -159,6 +164,22 @@ void Specializer::buildConsumer() {
     Value earlier = b.div(index, NumClustersOp::create(b).getResult());
     TakeTurnOp::create(b, ring.getSymName(),
                        b.mul(b.min(earlier, schedule.teams - 1), work.steps));
+  }
+  // Many tiles of groups hang over an edge, and idle tensor cores draw no
+  // power.
+  if (work.endRow && hasSums) {
+    Value row = b.add(work.tile.row,
+                      FirstRowOp::create(b, getAccumulatorType()).getResult());
+    auto branch =
+        scf::IfOp::create(b, b.less(row, work.endRow), /*withElseRegion=*/true);
+    b.setInsertionPointToStart(branch.elseBlock());
+    repeat(b, 0, work.steps, {}, [&](Value, ValueRange) {
+      ReleaseOp::create(
+          b, WaitOp::create(b, ring.getSymName(), /*ahead=*/nullptr));
+      return Values();
+    });
+    passTurn(b);
+    b.setInsertionPointToStart(branch.thenBlock());
   }
   Values sums;
   if (!hasSums)

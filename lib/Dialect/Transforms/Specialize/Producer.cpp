@@ -6,13 +6,13 @@ using namespace heddle;
 using namespace mlir;
 
 void Specializer::fillSlot(RoleBuilder &b, const Work &work, Value step) {
-const Tile &tile = work.tile;
+  const Tile &tile = work.tile;
   Depth depth = tiling->getDepth(b, step);
   Value slot = AcquireOp::create(b, ring.getSymName());
-  auto copy = [&](Value row, Value column, unsigned index,
-                  int64_t axis) {
+  auto copy = [&](Value row, Value column, unsigned index, int64_t axis) {
     // Stacked rows are one matrix for all groups.
-Values indices(problem.isStacked && index == 0 ? Values() : tile.batch); indices.append(depth.outer);
+    Values indices(problem.isStacked && index == 0 ? Values() : tile.batch);
+    indices.append(depth.outer);
     indices.append({row, column});
     CopyOp::create(
         b, tiling->getOperand(b, work, index), indices, slot, index,
@@ -23,7 +23,8 @@ Values indices(problem.isStacked && index == 0 ? Values() : tile.batch); indices
   };
   // Blocks side by side need the same rows, and stacked ones the same columns.
   copy(tile.row, depth.k, 0, 1);
-  for (unsigned index = 1; index <= problem.products; ++index) copy(depth.k, tile.column, index, 0);
+  for (unsigned index = 1; index <= problem.products; ++index)
+    copy(depth.k, tile.column, index, 0);
   CommitOp::create(b, slot);
 }
 

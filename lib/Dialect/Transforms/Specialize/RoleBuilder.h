@@ -5,9 +5,9 @@
 
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Utils/IntBuilder.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Matchers.h"
 
 namespace heddle {
 
@@ -30,10 +30,10 @@ public:
     if (matchPattern(value, mlir::m_Constant(&constant)))
       return mlir::arith::ConstantOp::create(*this, constant);
     return capture(value);
-}
+  }
 
-Value capture(Value value) {
-auto known = llvm::find(role.getCaptures(), value);
+  Value capture(Value value) {
+    auto known = llvm::find(role.getCaptures(), value);
     if (known != role.getCaptures().end())
       return role.getBody()->getArgument(known - role.getCaptures().begin());
     role.getCapturesMutable().append(value);
@@ -45,22 +45,29 @@ auto known = llvm::find(role.getCaptures(), value);
   }
 
   /// The host's value number `index` of `values`.
-Value pick(Value index, mlir::ValueRange values) {
-mlir::OpFoldResult first = getAsOpFoldResult(values.front());
-if (llvm::all_of(values, [&](Value value) { return getAsOpFoldResult(value) == first; })) return use(values.front());
-return PickOp::create(*this, values.front().getType(), index, llvm::map_to_vector(values, [&](Value value) { return capture(value); }));
-}
+  Value pick(Value index, mlir::ValueRange values) {
+    mlir::OpFoldResult first = getAsOpFoldResult(values.front());
+    if (llvm::all_of(values, [&](Value value) {
+          return getAsOpFoldResult(value) == first;
+        }))
+      return use(values.front());
+    return PickOp::create(*this, values.front().getType(), index,
+                          llvm::map_to_vector(values, [&](Value value) {
+                            return capture(value);
+                          }));
+  }
 
-/// A variable of each thread, which is 0 at the role's start.
-Value addVariable() {
-InsertionGuard guard(*this);
-setInsertionPointToStart(role.getBody());
-Value variable = mlir::memref::AllocaOp::create(*this, mlir::MemRefType::get({}, getI32Type()));
-mlir::memref::StoreOp::create(*this, i32(0), variable);
-return variable;
-}
+  /// A variable of each thread, which is 0 at the role's start.
+  Value addVariable() {
+    InsertionGuard guard(*this);
+    setInsertionPointToStart(role.getBody());
+    Value variable = mlir::memref::AllocaOp::create(
+        *this, mlir::MemRefType::get({}, getI32Type()));
+    mlir::memref::StoreOp::create(*this, i32(0), variable);
+    return variable;
+  }
 
-/// Starts a loop in steps of `step`, and continues in its body.
+  /// Starts a loop in steps of `step`, and continues in its body.
   Value enterLoop(Operand begin, Operand end, Operand step) {
     Value first = i32(begin);
     Value last = i32(end);

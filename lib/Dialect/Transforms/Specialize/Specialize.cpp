@@ -66,11 +66,13 @@ Value Specializer::enterWork(RoleBuilder &b, int64_t teams) {
   return b.enterLoop(index, end, b.mul(wave, teams));
 }
 
-SmallVector<Value> Specializer::use(RoleBuilder &b, const Work &work, OperandRange operands) {
-Values values;
-for (unsigned index = 0; index < operands.size(); ++index)
-values.push_back(tiling->getOperand(b, work, operands.getBeginOperandIndex() + index));
-return values;
+SmallVector<Value> Specializer::use(RoleBuilder &b, const Work &work,
+                                    OperandRange operands) {
+  Values values;
+  for (unsigned index = 0; index < operands.size(); ++index)
+    values.push_back(
+        tiling->getOperand(b, work, operands.getBeginOperandIndex() + index));
+  return values;
 }
 
 LaunchOp Specializer::build(const Chip &chip) {

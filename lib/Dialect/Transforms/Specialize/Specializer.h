@@ -14,7 +14,8 @@ class Specializer {
 public:
   Specializer(GemmLike gemm, const Schedule &schedule)
       : host(gemm.getLoc(), gemm), gemm(gemm), problem(gemm.getProblem()),
-        schedule(schedule), tiling(createTiling(host, gemm, schedule)), hasSums(problem.k != 0 && problem.outerK != 0),
+        schedule(schedule), tiling(createTiling(host, gemm, schedule)),
+        hasSums(problem.k != 0 && problem.outerK != 0),
         traits(getTraits(schedule.family)) {}
 
   LaunchOp build(const Chip &chip);
@@ -28,8 +29,8 @@ private:
   TileType getTileType(Value factor, bool isLhs);
   void buildChannel();
   Value enterWork(RoleBuilder &b, int64_t teams = 1);
-/// What stands for some operands of the GEMM during `work`.
-Values use(RoleBuilder &b, const Work &work, mlir::OperandRange operands);
+  /// What stands for some operands of the GEMM during `work`.
+  Values use(RoleBuilder &b, const Work &work, mlir::OperandRange operands);
 
   // Producer.cpp: loading.
   void fillSlot(RoleBuilder &b, const Work &work, Value step);
@@ -58,12 +59,13 @@ Values use(RoleBuilder &b, const Work &work, mlir::OperandRange operands);
   }
 
   IntBuilder host;
-  GemmLike gemm; GemmProblem problem;
+  GemmLike gemm;
+  GemmProblem problem;
   Schedule schedule;
   std::unique_ptr<Tiling> tiling;
-/// False if K is known to be 0.
-bool hasSums;
-FamilyTraits traits;
+  /// False if K is known to be 0.
+  bool hasSums;
+  FamilyTraits traits;
   LaunchOp launch;
   ChannelOp ring;
   /// For the partial sums of a split.

@@ -7,7 +7,8 @@
 using namespace heddle;
 using namespace mlir;
 
-BatchTiling::BatchTiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule)
+BatchTiling::BatchTiling(IntBuilder &host, GemmOp gemm,
+                         const Schedule &schedule)
     : Tiling(gemm, schedule) {
   // checkShape has the same limits for static sizes.
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
@@ -98,9 +99,10 @@ Work BatchTiling::getWork(RoleBuilder &b, Value index) const {
 /// The order runs down a group of rows before it moves right, so that the tiles
 /// in flight share their operands in L2. Every other group runs back to the
 /// left, and so starts on columns that are still there.
-Tile Tiling::locate(RoleBuilder &b, Value index, Value down, Value across) const {
-Tile tile;
-Value group = b.min(down, schedule.group);
+Tile Tiling::locate(RoleBuilder &b, Value index, Value down,
+                    Value across) const {
+  Tile tile;
+  Value group = b.min(down, schedule.group);
   Value span = b.mul(group, across);
   Value band = b.div(index, span);
   Value top = b.mul(band, group);
@@ -125,13 +127,14 @@ Value group = b.min(down, schedule.group);
 }
 
 Tile BatchTiling::getTile(RoleBuilder &b, Value index) const {
-Value down = b.use(rows);
-Value across = b.use(columns);
-if (batch.empty()) return locate(b, index, down, across);
-Value matrix = b.mul(down, across);
-Tile tile = locate(b, b.rem(index, matrix), down, across);
-tile.batch = getDigits(b, b.div(index, matrix), batch);
-return tile;
+  Value down = b.use(rows);
+  Value across = b.use(columns);
+  if (batch.empty())
+    return locate(b, index, down, across);
+  Value matrix = b.mul(down, across);
+  Tile tile = locate(b, b.rem(index, matrix), down, across);
+  tile.batch = getDigits(b, b.div(index, matrix), batch);
+  return tile;
 }
 
 Depth BatchTiling::getDepth(RoleBuilder &b, Value step) const {

@@ -28,58 +28,66 @@ struct Work {
   /// Under a split: among how many clusters this tile is divided, and which one
   /// this is.
   mlir::Value parts = {};
-mlir::Value part = {};
-/// In a grouped GEMM: the tile's group, and where its rows end if more follow.
-mlir::Value group = {};
-mlir::Value endRow = {};
+  mlir::Value part = {};
+  /// In a grouped GEMM: the tile's group, and where its rows end.
+  mlir::Value group = {};
+  mlir::Value endRow = {};
 };
 
 /// Counts the tiles on the host, and walks them in a role. The counts are
 /// constants as far as the sizes are.
 class Tiling {
 public:
-virtual ~Tiling() = default;
+  virtual ~Tiling() = default;
 
-/// The clusters that the whole result takes at most, as an index.
-mlir::Value getClusters() const { return clusters; }
+  /// The clusters that the whole result takes at most, as an index.
+  mlir::Value getClusters() const { return clusters; }
 
-/// A bound on the pieces of work for the clusters of the launch.
-virtual mlir::Value countWork(RoleBuilder &b) const { return b.use(tiles); }
-/// A role asks with rising indices. It may continue in a branch that is taken
-/// if there is such work.
-virtual Work getWork(RoleBuilder &b, mlir::Value index) const = 0;
-virtual Depth getDepth(RoleBuilder &b, mlir::Value step) const { return {{}, b.mul(step, schedule.tile.k)}; }
-/// What stands for the GEMM's operand number `index` during `work`.
-virtual mlir::Value getOperand(RoleBuilder &b, const Work &work, unsigned index) const { return b.use(op->getOperand(index)); }
+  /// A bound on the pieces of work for the clusters of the launch.
+  virtual mlir::Value countWork(RoleBuilder &b) const { return b.use(tiles); }
+  /// A role asks with rising indices. It may continue in a branch that is taken
+  /// if there is such work.
+  virtual Work getWork(RoleBuilder &b, mlir::Value index) const = 0;
+  virtual Depth getDepth(RoleBuilder &b, mlir::Value step) const {
+    return {{}, b.mul(step, schedule.tile.k)};
+  }
+  /// What stands for the GEMM's operand number `index` during `work`.
+  virtual mlir::Value getOperand(RoleBuilder &b, const Work &work,
+                                 unsigned index) const {
+    return b.use(op->getOperand(index));
+  }
 
 protected:
-Tiling(mlir::Operation *op, const Schedule &schedule) : op(op), schedule(schedule) {}
+  Tiling(mlir::Operation *op, const Schedule &schedule)
+      : op(op), schedule(schedule) {}
 
-/// Tile `index` of a matrix of so many clusters.
-Tile locate(RoleBuilder &b, mlir::Value index, mlir::Value down, mlir::Value across) const;
+  /// Tile `index` of a matrix of so many clusters.
+  Tile locate(RoleBuilder &b, mlir::Value index, mlir::Value down,
+              mlir::Value across) const;
 
-mlir::Operation *op;
-Schedule schedule;
-mlir::Value tiles;
-mlir::Value clusters;
+  mlir::Operation *op;
+  Schedule schedule;
+  mlir::Value tiles;
+  mlir::Value clusters;
 };
 
-std::unique_ptr<Tiling> createTiling(IntBuilder &host, GemmLike gemm, const Schedule &schedule);
+std::unique_ptr<Tiling> createTiling(IntBuilder &host, GemmLike gemm,
+                                     const Schedule &schedule);
 
 /// That of a `heddle.gemm`.
 class BatchTiling : public Tiling {
 public:
-BatchTiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule);
+  BatchTiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule);
 
-mlir::Value countWork(RoleBuilder &b) const override;
-Work getWork(RoleBuilder &b, mlir::Value index) const override;
-Depth getDepth(RoleBuilder &b, mlir::Value step) const override;
+  mlir::Value countWork(RoleBuilder &b) const override;
+  Work getWork(RoleBuilder &b, mlir::Value index) const override;
+  Depth getDepth(RoleBuilder &b, mlir::Value step) const override;
 
-/// The clusters along M and N of one matrix.
-mlir::Value rows;
-mlir::Value columns;
-/// A dynamic count is at least 1, as loads from an empty array read zeros.
-mlir::Value steps;
+  /// The clusters along M and N of one matrix.
+  mlir::Value rows;
+  mlir::Value columns;
+  /// A dynamic count is at least 1, as loads from an empty array read zeros.
+  mlir::Value steps;
 
 private:
   /// The tiles of the full waves, and the parts of each tile after those.
@@ -87,8 +95,8 @@ private:
   Tile getTile(RoleBuilder &b, mlir::Value index) const;
 
   llvm::SmallVector<mlir::Value> batch;
-llvm::SmallVector<mlir::Value> outerK;
-mlir::Value stepsOfRun;
+  llvm::SmallVector<mlir::Value> outerK;
+  mlir::Value stepsOfRun;
 };
 
 } // namespace heddle
