@@ -191,7 +191,7 @@ int64_t Lister::deriveGroup() const {
 /// What is large and touched once makes way: for the other factor, or for the
 /// partial sums of a split.
 Streams Lister::deriveStreams() const {
-  if (!isWgmma())
+  if (!isWgmma() || !problem.groups.empty())
     return {};
   Grid tiles = getClusterTiles(problem, schedule);
   double depth = double(problem.batch) * double(problem.outerK) *

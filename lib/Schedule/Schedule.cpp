@@ -247,7 +247,8 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
       {tile.m / schedule.consumers.m, tile.n / schedule.consumers.n},
       (problem.products + problem.promotes) * tile.m * tile.n /
           (warps * chip.warpSize),
-      problem.epilogue.registers + (problem.groups.empty() ? 0 : kGroupRegisters)));
+      problem.epilogue.registers +
+          (problem.groups.empty() ? 0 : kGroupRegisters)));
   // Threads that load their own tiles then keep an address for each piece.
   if (!traits.hasProducer && problem.dynamicStrides)
     demands.back().needed +=

@@ -48,6 +48,24 @@ static void drop(Selection &selection, const Schedule &schedule,
   selection.dropped.push_back({schedule, std::move(reason), 1});
 }
 
+static double estimateWgmmaCycles(const Chip &chip, const GemmProblem &problem,
+                                  const Schedule &schedule) {
+  ScheduleModel model = getModel(chip, problem, schedule);
+  int64_t tiles =
+      problem.groups.empty() ? 0 : countClusterTiles(problem, schedule);
+  if (!problem.isStacked)
+    return estimateCycles(model, problem, tiles);
+  // The real groups may fill the last wave to any degree.
+  constexpr int64_t samples = 4;
+  double sum = 0;
+  for (int64_t sample = 0; sample < samples; ++sample)
+    sum += estimateCycles(
+        model, problem,
+        tiles + std::min<int64_t>(model.residentClusters, tiles / 4) * sample /
+                    samples);
+  return sum / samples;
+}
+
 /// The schedules with their estimates, fastest first. That of wgmma needs no
 /// footprint, which spares working most of those out.
 static std::vector<Candidate> rank(const Chip &chip, const GemmProblem &problem,
@@ -56,9 +74,7 @@ static std::vector<Candidate> rank(const Chip &chip, const GemmProblem &problem,
   for (auto [index, schedule] : llvm::enumerate(schedules)) {
     double cycles = 0;
     if (schedule.family == Family::Wgmma)
-      cycles = estimateCycles(
-          getModel(chip, problem, schedule), problem,
-          problem.groups.empty() ? 0 : countClusterTiles(problem, schedule));
+      cycles = estimateWgmmaCycles(chip, problem, schedule);
     else if (auto footprint = llvm::expectedToOptional(
                  getFootprint(chip, orient(problem, schedule), schedule)))
       cycles = estimateWarpCycles(chip, orient(problem, schedule), schedule,
