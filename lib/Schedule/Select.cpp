@@ -113,8 +113,10 @@ llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
     candidate.waves = getWaves(countClusterTiles(oriented, schedule) * size,
                                estimateResidentClusters(chip, schedule) * size);
     if (!footprint->registers.spills) {
-      selection.ranked.push_back(candidate);
-      if (selection.ranked.size() == wanted)
+      if (selection.ranked.size() < wanted)
+        selection.ranked.push_back(candidate);
+      // There are too many wgmma schedules to give a reason for the slow ones.
+      if (selection.ranked.size() == wanted && schedule.family == Family::Wgmma)
         break;
       continue;
     }

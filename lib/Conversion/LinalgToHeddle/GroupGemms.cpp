@@ -110,13 +110,13 @@ static int64_t countMemberBytes(ArrayRef<GemmOp> members,
       bytes += 12 + (type ? 8 * llvm::count_if(getStrides(type),
                                                ShapedType::isDynamic)
                           : 0);
+      int64_t width = schedule.tile.n / schedule.consumers.n;
       // A map for whole strips, and one for each bit of the columns left over.
       int64_t strip =
           kMaxSwizzleBytes /
           std::max<int64_t>(getElementBytes(operand.get().getType()), 2);
       if (index >= first->getNumOperands() - first.getOutputs().size())
-        maps = 1 + llvm::popcount(uint64_t(schedule.tile.n /
-                                           schedule.consumers.n % strip));
+        maps = (width >= strip) + llvm::popcount(uint64_t(width % strip));
     }
     bytes += maps * kTensorMapBytes +
              (type ? 4 * int64_t(type.getNumDynamicDims()) : 0);

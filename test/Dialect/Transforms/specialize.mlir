@@ -5,7 +5,7 @@
 // CHECK-NEXT:    heddle.channel @ring stages(3) [!heddle.tile<128x32xf16, row_major, swizzle = 64>, !heddle.tile<32x80xf16, row_major, swizzle = 32>]
 // CHECK-NEXT:    heddle.role @load warpgroups(1) captures(%arg0, %arg1 :
 // CHECK:           %[[SLOT:.*]] = heddle.acquire @ring
-// CHECK-NEXT:      heddle.copy {{.*}} into %[[SLOT]][0] :
+// CHECK-NEXT:      heddle.copy {{.*}} into %[[SLOT]][0] clipped(true) :
 // CHECK-NEXT:      heddle.copy {{.*}} into %[[SLOT]][1] multicast(0)
 // CHECK-NEXT:      heddle.commit %[[SLOT]]
 // CHECK:         heddle.role @compute warpgroups(2) registers(200) captures(%arg2 :
