@@ -95,6 +95,14 @@ EDITS = [
     ("wgmma, 1x1", "wgmma, 1x2", "to divide each warpgroup's 64 bytes, found 128"),
     ("store %sums", "store %running", "reads an accumulator that is still in flight"),
     ("at[%j, %j]", "at[%j]", "expected 2 indices, found 1"),
+    # Teams, splits and groups.
+    ("@compute warpgroups(1)", "@compute warpgroups(1) teams(2)", "into 2 teams"),
+    ("@load warpgroups(1)", "@load warpgroups(2) teams(2)", "runs on one thread"),
+    ("%full =", "heddle.pass_turn @ring %full =", "expected a role with teams"),
+    ("%full =", "%p = heddle.pick %j of %j : i32 -> i32 %full =", "one or more captures"),
+    ("stages = 2", "swap = 1", "expected 'true' or 'false'"),
+    ("stages = 2", "evict_first = a", "expected 'none', or 'lhs', 'rhs' and 'results'"),
+    ("  return", "  heddle.group {} return", "expected one or more 'heddle.gemm' ops"),
 ]
 
 
