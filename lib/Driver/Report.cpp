@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -109,11 +110,14 @@ std::string heddle::writeReport(gpu::GPUModuleOp kernels, const Chip &chip,
                                 ArrayRef<Choice> choices,
                                 const DeviceCode &code) {
   json::Array all;
+  llvm::Regex gemmName("_kernel(_[0-9]+)*$");
   for (FunctionOpInterface function :
        kernels ? findKernels(kernels) : SmallVector<FunctionOpInterface>()) {
     json::Object kernel{{"name", json::fixUTF8(function.getName())}};
-    // Kernels are in the order of their GEMMs, and keep their locations.
-    if (!choices.empty() && choices.front().location == function.getLoc())
+    // Kernels are in the order of their GEMMs, and keep their locations. So do
+    // those that repack a factor, under another name.
+    if (!choices.empty() && gemmName.match(function.getName()) &&
+        choices.front().location == function.getLoc())
       addSelection(kernel, function.getContext(), choices.consume_front());
     if (auto found = code.kernels.find(function.getName());
         found != code.kernels.end()) {

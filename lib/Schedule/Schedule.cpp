@@ -249,6 +249,9 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
           (warps * chip.warpSize),
       problem.epilogue.registers +
           (problem.groups.empty() ? 0 : kGroupRegisters)));
+  // A split has a second epilogue, with addresses of its own.
+  if (schedule.split > 1)
+    demands.back().needed += problem.epilogue.registers / 2;
   // Threads that load their own tiles then keep an address for each piece.
   if (!traits.hasProducer && problem.dynamicStrides)
     demands.back().needed +=
