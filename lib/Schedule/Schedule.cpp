@@ -192,8 +192,8 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
       return error;
 
   if (!problem.groups.empty() &&
-      (schedule.family != Family::Wgmma || schedule.swap || schedule.split > 1))
-    return makeError("a grouped GEMM needs wgmma, and has no swap or split");
+      (schedule.family != Family::Wgmma || schedule.swap))
+    return makeError("a grouped GEMM needs wgmma, and cannot be swapped");
   if (schedule.teams > 1 && !problem.hasOneDepth)
     return makeError("teams need groups of one static K");
   if (schedule.swap && problem.products > 1)

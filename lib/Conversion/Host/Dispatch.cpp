@@ -28,7 +28,7 @@ static std::vector<GemmProblem> listSamples(GemmOp gemm,
                   ArrayRef<int64_t> choices) {
     if (ShapedType::isStatic(size))
       return;
-    for (GemmProblem sample : std::exchange(samples, {}))
+    for (GemmProblem &sample : std::exchange(samples, {}))
       for (int64_t choice : choices) {
         sample.*field = choice;
         samples.push_back(sample);

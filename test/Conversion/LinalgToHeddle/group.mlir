@@ -34,14 +34,17 @@ func.func @factor_changes_between(%a: !a, %b: !b, %w: !a, %new: !a, %c: !c, %d: 
   return
 }
 
-// Each of these is fastest with a split, which a group lacks.
-!long = memref<64x65536xf16>
-!tall = memref<65536x64xf16>
+// No one tile suits both of these.
+!thin = memref<8x8192xf16>
+!square = memref<8192x8192xf16>
+!rows = memref<8x8192xf32>
+!tall = memref<8192x8xf16>
+!columns = memref<8192x8xf32>
 // CHECK-LABEL: func @does_not_pay
 // CHECK-NOT:     heddle.group
-func.func @does_not_pay(%a: !long, %v: !tall, %w: !tall, %c: !c, %d: !c) {
-  linalg.matmul ins(%a, %v : !long, !tall) outs(%c : !c)
-  linalg.matmul ins(%a, %w : !long, !tall) outs(%d : !c)
+func.func @does_not_pay(%a: !thin, %w: !square, %b: !tall, %c: !rows, %d: !columns) {
+  linalg.matmul ins(%a, %w : !thin, !square) outs(%c : !rows)
+  linalg.matmul ins(%w, %b : !square, !tall) outs(%d : !columns)
   return
 }
 

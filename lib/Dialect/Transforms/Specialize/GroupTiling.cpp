@@ -48,7 +48,7 @@ public:
           host.createOrFold<memref::DimOp>(member.getLhs(), 0)));
       rows.push_back(own.rows);
       columns.push_back(own.columns);
-      steps.push_back(own.steps);
+      depths.push_back(own.steps);
       clusters = host.add(clusters, own.getClusters());
       ends.push_back(tiles = host.createOrFold<arith::IndexCastOp>(
                          host.getI32Type(), clusters));
@@ -57,7 +57,7 @@ public:
                  "a group of GEMMs has too many tiles");
   }
 
-  Work getWork(RoleBuilder &b, Value index) const override {
+  Work getWhole(RoleBuilder &b, Value index) const override {
     Value cursor = b.addVariable();
     buildWhile(
         b,
@@ -68,7 +68,7 @@ public:
     Value across = b.pick(group, columns);
     Value end = b.pick(group, ends);
     Work work{locate(b, b.sub(b.mad(down, across, index), end), down, across),
-              b.i32(0), b.pick(group, steps)};
+              b.i32(0), b.pick(group, depths)};
     work.group = group;
     work.endRow = b.pick(group, heights);
     return work;
@@ -86,7 +86,7 @@ private:
   SmallVector<Value> heights;
   SmallVector<Value> rows;
   SmallVector<Value> columns;
-  SmallVector<Value> steps;
+  SmallVector<Value> depths;
   /// The tiles of each member and those before it.
   SmallVector<Value> ends;
 };
@@ -96,16 +96,21 @@ class StackTiling : public Tiling {
 public:
   StackTiling(IntBuilder &host, GroupedGemmOp gemm, const Schedule &schedule);
 
-  Work getWork(RoleBuilder &b, Value index) const override;
+  Work getWhole(RoleBuilder &b, Value index) const override;
 
 private:
-  int64_t getHeight() const { return schedule.tile.m * schedule.cluster.m; }
+  Value countTiles(RoleBuilder &b) const override;
+/// Where `group` ends, if the one before it ends at `first`.
+Value readEnd(RoleBuilder &b, Value group, Value first) const {
+Value given = ReadOp::create(b, b.use(ends), group);
+return b.min(arith::MaxSIOp::create(b, given, first).getResult(), b.use(rows));
+}
+int64_t getHeight() const { return schedule.tile.m * schedule.cluster.m; }
 
   Value ends;
   Value groups;
   Value rows;
   Value columns;
-  Value steps;
 };
 
 } // namespace
@@ -150,10 +155,24 @@ StackTiling::StackTiling(IntBuilder &host, GroupedGemmOp gemm,
   rows = narrow(sizes[1]);
   columns = narrow(across, kMaxGemmSize / schedule.tile.n / schedule.cluster.n);
   steps = narrow(host.max(count(sizes[3], schedule.tile.k), host.index(1)),
-                 kMaxGemmSize / schedule.tile.k);
+                 kMaxGemmSize / schedule.tile.k - schedule.split);
 }
 
-Work StackTiling::getWork(RoleBuilder &b, Value index) const {
+Value StackTiling::countTiles(RoleBuilder &b) const {
+Value endRow = b.addVariable();
+Value down = b.addVariable();
+Value group = b.enterLoop(0, b.use(groups), 1);
+Value first = get(b, endRow);
+Value end = readEnd(b, group, first);
+set(b, endRow, end);
+Value more = b.ceilDiv(b.sub(end, first), getHeight());
+set(b, down, b.add(get(b, down), more));
+b.setInsertionPointAfter(b.getInsertionBlock()->getParentOp());
+Value all = get(b, down);
+return b.mul(all, b.use(columns));
+}
+
+Work StackTiling::getWhole(RoleBuilder &b, Value index) const {
   // The groups that are read so far; the last one's rows, and its last tile.
   Value seen = b.addVariable();
   Value firstRow = b.addVariable();
@@ -169,12 +188,9 @@ Work StackTiling::getWork(RoleBuilder &b, Value index) const {
   };
   buildWhile(b, isBehind, [&] {
     Value group = get(b, seen);
-    Value given = ReadOp::create(b, b.use(ends), group);
     Value first = get(b, endRow);
     set(b, firstRow, first);
-    set(b, endRow,
-        b.min(arith::MaxSIOp::create(b, given, first).getResult(),
-              b.use(rows)));
+    set(b, endRow, readEnd(b, group, first));
     Value more = b.mul(countDown(), b.use(columns));
     set(b, endTile, b.add(get(b, endTile), more));
     set(b, seen, b.add(group, 1));

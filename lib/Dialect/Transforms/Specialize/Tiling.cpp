@@ -66,34 +66,28 @@ static SmallVector<Value> getDigits(RoleBuilder &b, Value number,
 
 /// The parts are one wave. So each is the last work of its cluster, and all run
 /// at once, however many clusters the card holds.
-std::pair<Value, Value> BatchTiling::getSplit(RoleBuilder &b) const {
-  Value wave = NumClustersOp::create(b);
-  Value rest = b.rem(b.use(tiles), wave);
-  Value most = b.min(b.use(steps), schedule.split);
-  return {b.sub(b.use(tiles), rest), b.min(b.div(wave, b.max(rest, 1)), most)};
-}
-
-Value BatchTiling::countWork(RoleBuilder &b) const {
-  if (schedule.split == 1)
-    return b.use(tiles);
-  auto [whole, parts] = getSplit(b);
-  return b.mad(b.sub(b.use(tiles), whole), parts, whole);
+Value Tiling::countWork(RoleBuilder &b) {
+if (schedule.split == 1) return b.use(tiles);
+Value all = countTiles(b);
+Value wave = NumClustersOp::create(b);
+Value rest = b.rem(all, wave);
+Value most = steps ? b.min(b.use(steps), schedule.split) : b.i32(schedule.split);
+whole = b.sub(all, rest);
+parts = b.min(b.div(wave, b.max(rest, 1)), most);
+return b.mad(rest, parts, whole);
 }
 
 /// The last parts may run past the end of K, where loads read zeros.
-Work BatchTiling::getWork(RoleBuilder &b, Value index) const {
-  if (schedule.split == 1)
-    return {getTile(b, index), b.i32(0), b.use(steps), {}, {}};
-  auto [whole, parts] = getSplit(b);
-  Value start = b.min(index, whole);
-  Value beyond = b.sub(index, start);
-  Work work;
-  work.tile = getTile(b, b.add(start, b.div(beyond, parts)));
-  work.parts = b.select(b.less(index, whole), 1, parts);
-  work.part = b.rem(beyond, parts);
-  work.steps = b.ceilDiv(b.use(steps), work.parts);
-  work.firstStep = b.mul(work.part, work.steps);
-  return work;
+Work Tiling::getWork(RoleBuilder &b, Value index) const {
+if (schedule.split == 1) return getWhole(b, index);
+Value start = b.min(index, whole);
+Value beyond = b.sub(index, start);
+Work work = getWhole(b, b.add(start, b.div(beyond, parts)));
+work.parts = b.select(b.less(index, whole), 1, parts);
+work.part = b.rem(beyond, parts);
+work.steps = b.ceilDiv(work.steps, work.parts);
+work.firstStep = b.mul(work.part, work.steps);
+return work;
 }
 
 /// The order runs down a group of rows before it moves right, so that the tiles
