@@ -75,7 +75,9 @@ static Block *takeBlock(Call &call, int64_t bytes, uint64_t capture,
   if (block)
     return block;
   block = find([](Block &old) { return sem_trywait(&old.released) == 0; });
-  if (!block && !(block = createBlock(call, bytes)))
+  if (!block)
+    block = createBlock(call, bytes);
+  if (!block)
     return nullptr;
   block->capture = capture;
   block->stream = call.stream;
@@ -83,7 +85,7 @@ static Block *takeBlock(Call &call, int64_t bytes, uint64_t capture,
   // The C library's function outlives this library, which may be unloaded
   // first.
   auto release =
-      reinterpret_cast<void (*)(void *)>(reinterpret_cast<void *>(sem_post));
+      reinterpret_cast<void (*)(void *)>(reinterpret_cast<intptr_t>(sem_post));
   cuda::Handle object = nullptr;
   const char *what = "give scratch memory to the graph";
   if (call.check(call.driver->cuUserObjectCreate(&object, &block->released,
@@ -132,7 +134,8 @@ void *heddleAllocate(int64_t bytes) {
   if (!allocation) {
     call.fail(kDriverError, "out of host memory");
   } else if (status == cuda::kCaptureActive && bytes <= kMaxBlockBytes) {
-    if ((allocation->block = takeBlock(call, bytes, capture, graph)))
+    allocation->block = takeBlock(call, bytes, capture, graph);
+    if (allocation->block)
       allocation->pointer = allocation->block->pointer;
   } else {
     keepFreedMemory(call);

@@ -155,10 +155,11 @@ SmallVector<int64_t> Lister::listStages() const {
 SmallVector<int64_t> Lister::listSplits() const {
   SmallVector<int64_t> splits{1};
   int64_t wave = estimateResidentClusters(chip, schedule);
-  if (!isWgmma() || schedule.teams > 1 || schedule.consumers.n > 1 ||
-      wave < 1) return splits;
-// The kernel finds out how full the last wave is.
-if (problem.isStacked) return {1, 4};
+  if (!isWgmma() || schedule.teams > 1 || schedule.consumers.n > 1 || wave < 1)
+    return splits;
+  // The kernel finds out how full the last wave is.
+  if (problem.isStacked)
+    return {1, 4};
   constexpr int64_t most = 16;
   int64_t steps =
       problem.outerK * llvm::divideCeilSigned(problem.k, schedule.tile.k);

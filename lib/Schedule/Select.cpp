@@ -83,6 +83,7 @@ static std::vector<Candidate> rank(const Chip &chip, const GemmProblem &problem,
   }
   llvm::sort(order);
   std::vector<Candidate> ranked;
+  ranked.reserve(order.size());
   for (auto [cycles, index] : order)
     ranked.push_back({schedules[index], {}, cycles, {}});
   return ranked;

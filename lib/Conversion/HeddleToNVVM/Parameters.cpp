@@ -50,8 +50,9 @@ Value Parameters::pick(IntBuilder &b, KernelParameter like,
                   : isa<LLVM::LLVMPointerType>(type) ? int64_t(sizeof(void *))
                                                      : getElementBytes(type);
   auto &entries = tables.entries;
-  auto known = llvm::search(entries, run,
-      [](auto &entry, auto &wanted) { return entry.first == wanted; });
+  auto known = llvm::search(entries, run, [](auto &entry, auto &wanted) {
+    return entry.first == wanted;
+  });
   int64_t offset =
       known != entries.end()
           ? known->second

@@ -116,7 +116,10 @@ static int64_t countMemberBytes(ArrayRef<GemmOp> members,
           kMaxSwizzleBytes /
           std::max<int64_t>(getElementBytes(operand.get().getType()), 2);
       if (index >= first->getNumOperands() - first.getOutputs().size())
-        maps = (width >= strip) + llvm::popcount(uint64_t(width % strip)) + (schedule.split > 1 ? llvm::popcount(uint64_t(width / countPieces(schedule) % strip)) : 0);
+        maps = (width >= strip) + llvm::popcount(uint64_t(width % strip)) +
+               (schedule.split > 1 ? llvm::popcount(uint64_t(
+                                         width / countPieces(schedule) % strip))
+                                   : 0);
     }
     bytes += maps * kTensorMapBytes +
              (type ? 4 * int64_t(type.getNumDynamicDims()) : 0);

@@ -122,7 +122,8 @@ LogicalResult Space::unify(const Extent &a, const Extent &b) {
   return success();
 }
 
-void Space::requireWithin(const Extent &offset, const Extent &size, const Extent &step, const Extent &limit) {
+void Space::requireWithin(const Extent &offset, const Extent &size,
+                          const Extent &step, const Extent &limit) {
   std::array slice{simplify(offset), simplify(size), simplify(step),
                    simplify(limit)};
   if (!llvm::is_contained(slices, slice) &&

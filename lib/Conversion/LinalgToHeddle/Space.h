@@ -88,7 +88,8 @@ public:
   /// they are static and differ.
   mlir::LogicalResult unify(const Extent &a, const Extent &b);
   /// Has a slice checked against the `limit` of its dimension at run time.
-  void requireWithin(const Extent &offset, const Extent &size, const Extent &step, const Extent &limit);
+  void requireWithin(const Extent &offset, const Extent &size,
+                     const Extent &step, const Extent &limit);
 
   /// Divides `run` among dimensions of these `sizes`.
   std::optional<llvm::SmallVector<Axes>> regroup(const Axes &run,

@@ -79,9 +79,11 @@ struct ApplyTuning : heddle::impl::ApplyTuningPassBase<ApplyTuning> {
       return signalPassFailure();
     }
     llvm::StringMap<ScheduleAttr> schedules;
-    for (const auto &[key, text] : *texts)
-      if (!(schedules[key] = parseScheduleOption(location, text)))
+    for (const auto &[key, text] : *texts) {
+      schedules[key] = parseScheduleOption(location, text);
+      if (!schedules[key])
         return signalPassFailure();
+    }
     getOperation()->walk([&](GemmOp gemm) {
       if (!gemm.getSchedule() && !gemm.getProblem().dynamic)
         gemm.setScheduleAttr(schedules.lookup(getTuningKey(gemm)));

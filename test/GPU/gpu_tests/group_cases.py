@@ -27,7 +27,11 @@ SEPARATE = {
         ["--schedule=tile=64x64x64,teams=2,cluster=2x1"],
         "",
     ),
-    "split": ([(70, 136, 2000), (200, 72, 64), (9, 264, 520)], ["--schedule=tile=128x128x64,split=4,cluster=2x1"], ""),
+    "split": (
+        [(70, 136, 2000), (200, 72, 64), (9, 264, 520)],
+        ["--schedule=tile=128x128x64,split=4,cluster=2x1"],
+        "",
+    ),
     "old_driver": (
         [(_rng.randint(1, 99), 136, 72) for _ in range(20)],
         ["--max-param-bytes=4096"],

@@ -100,12 +100,13 @@ public:
 
 private:
   Value countTiles(RoleBuilder &b) const override;
-/// Where `group` ends, if the one before it ends at `first`.
-Value readEnd(RoleBuilder &b, Value group, Value first) const {
-Value given = ReadOp::create(b, b.use(ends), group);
-return b.min(arith::MaxSIOp::create(b, given, first).getResult(), b.use(rows));
-}
-int64_t getHeight() const { return schedule.tile.m * schedule.cluster.m; }
+  /// Where `group` ends, if the one before it ends at `first`.
+  Value readEnd(RoleBuilder &b, Value group, Value first) const {
+    Value given = ReadOp::create(b, b.use(ends), group);
+    return b.min(arith::MaxSIOp::create(b, given, first).getResult(),
+                 b.use(rows));
+  }
+  int64_t getHeight() const { return schedule.tile.m * schedule.cluster.m; }
 
   Value ends;
   Value groups;
@@ -159,17 +160,17 @@ StackTiling::StackTiling(IntBuilder &host, GroupedGemmOp gemm,
 }
 
 Value StackTiling::countTiles(RoleBuilder &b) const {
-Value endRow = b.addVariable();
-Value down = b.addVariable();
-Value group = b.enterLoop(0, b.use(groups), 1);
-Value first = get(b, endRow);
-Value end = readEnd(b, group, first);
-set(b, endRow, end);
-Value more = b.ceilDiv(b.sub(end, first), getHeight());
-set(b, down, b.add(get(b, down), more));
-b.setInsertionPointAfter(b.getInsertionBlock()->getParentOp());
-Value all = get(b, down);
-return b.mul(all, b.use(columns));
+  Value endRow = b.addVariable();
+  Value down = b.addVariable();
+  Value group = b.enterLoop(0, b.use(groups), 1);
+  Value first = get(b, endRow);
+  Value end = readEnd(b, group, first);
+  set(b, endRow, end);
+  Value more = b.ceilDiv(b.sub(end, first), getHeight());
+  set(b, down, b.add(get(b, down), more));
+  b.setInsertionPointAfter(b.getInsertionBlock()->getParentOp());
+  Value all = get(b, down);
+  return b.mul(all, b.use(columns));
 }
 
 Work StackTiling::getWhole(RoleBuilder &b, Value index) const {

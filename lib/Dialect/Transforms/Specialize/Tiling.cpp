@@ -67,27 +67,30 @@ static SmallVector<Value> getDigits(RoleBuilder &b, Value number,
 /// The parts are one wave. So each is the last work of its cluster, and all run
 /// at once, however many clusters the card holds.
 Value Tiling::countWork(RoleBuilder &b) {
-if (schedule.split == 1) return b.use(tiles);
-Value all = countTiles(b);
-Value wave = NumClustersOp::create(b);
-Value rest = b.rem(all, wave);
-Value most = steps ? b.min(b.use(steps), schedule.split) : b.i32(schedule.split);
-whole = b.sub(all, rest);
-parts = b.min(b.div(wave, b.max(rest, 1)), most);
-return b.mad(rest, parts, whole);
+  if (schedule.split == 1)
+    return b.use(tiles);
+  Value all = countTiles(b);
+  Value wave = NumClustersOp::create(b);
+  Value rest = b.rem(all, wave);
+  Value most =
+      steps ? b.min(b.use(steps), schedule.split) : b.i32(schedule.split);
+  whole = b.sub(all, rest);
+  parts = b.min(b.div(wave, b.max(rest, 1)), most);
+  return b.mad(rest, parts, whole);
 }
 
 /// The last parts may run past the end of K, where loads read zeros.
 Work Tiling::getWork(RoleBuilder &b, Value index) const {
-if (schedule.split == 1) return getWhole(b, index);
-Value start = b.min(index, whole);
-Value beyond = b.sub(index, start);
-Work work = getWhole(b, b.add(start, b.div(beyond, parts)));
-work.parts = b.select(b.less(index, whole), 1, parts);
-work.part = b.rem(beyond, parts);
-work.steps = b.ceilDiv(work.steps, work.parts);
-work.firstStep = b.mul(work.part, work.steps);
-return work;
+  if (schedule.split == 1)
+    return getWhole(b, index);
+  Value start = b.min(index, whole);
+  Value beyond = b.sub(index, start);
+  Work work = getWhole(b, b.add(start, b.div(beyond, parts)));
+  work.parts = b.select(b.less(index, whole), 1, parts);
+  work.part = b.rem(beyond, parts);
+  work.steps = b.ceilDiv(work.steps, work.parts);
+  work.firstStep = b.mul(work.part, work.steps);
+  return work;
 }
 
 /// The order runs down a group of rows before it moves right, so that the tiles

@@ -43,13 +43,14 @@ public:
   /// The clusters that the whole result takes at most, as an index.
   mlir::Value getClusters() const { return clusters; }
 
-  /// A bound on the pieces of work for the clusters of the launch. A role asks for
-/// this first.
-mlir::Value countWork(RoleBuilder &b);
-/// A role asks with rising indices. It may continue in a branch that is taken
-/// if there is such work.
-Work getWork(RoleBuilder &b, mlir::Value index) const;
-virtual Depth getDepth(RoleBuilder &b, mlir::Value step) const {
+  /// A bound on the pieces of work for the clusters of the launch. A role asks
+  /// for
+  /// this first.
+  mlir::Value countWork(RoleBuilder &b);
+  /// A role asks with rising indices. It may continue in a branch that is taken
+  /// if there is such work.
+  Work getWork(RoleBuilder &b, mlir::Value index) const;
+  virtual Depth getDepth(RoleBuilder &b, mlir::Value step) const {
     return {{}, b.mul(step, schedule.tile.k)};
   }
   /// What stands for the GEMM's operand number `index` during `work`.
@@ -63,29 +64,29 @@ protected:
       : op(op), schedule(schedule) {}
 
   /// The exact number, where `tiles` is only a bound.
-virtual mlir::Value countTiles(RoleBuilder &b) const { return b.use(tiles); }
-/// All of tile `index`.
-virtual Work getWhole(RoleBuilder &b, mlir::Value index) const = 0;
+  virtual mlir::Value countTiles(RoleBuilder &b) const { return b.use(tiles); }
+  /// All of tile `index`.
+  virtual Work getWhole(RoleBuilder &b, mlir::Value index) const = 0;
 
-/// Tile `index` of a matrix of so many clusters.
+  /// Tile `index` of a matrix of so many clusters.
   Tile locate(RoleBuilder &b, mlir::Value index, mlir::Value down,
               mlir::Value across) const;
 
   mlir::Operation *op;
   Schedule schedule;
   mlir::Value tiles;
-mlir::Value clusters;
+  mlir::Value clusters;
 
 public:
-/// The steps along K, if all tiles have the same. A dynamic count is at least 1,
-/// as loads from an empty array read zeros.
-mlir::Value steps;
+  /// The steps along K, if all tiles have the same. A dynamic count is at least
+  /// 1, as loads from an empty array read zeros.
+  mlir::Value steps;
 
 private:
-/// In the role that is being built: the tiles of the full waves, and the parts
-/// of each tile after those.
-mlir::Value whole;
-mlir::Value parts;
+  /// In the role that is being built: the tiles of the full waves, and the
+  /// parts of each tile after those.
+  mlir::Value whole;
+  mlir::Value parts;
 };
 
 std::unique_ptr<Tiling> createTiling(IntBuilder &host, GemmLike gemm,
@@ -96,15 +97,17 @@ class BatchTiling : public Tiling {
 public:
   BatchTiling(IntBuilder &host, GemmOp gemm, const Schedule &schedule);
 
-  
   Depth getDepth(RoleBuilder &b, mlir::Value step) const override;
 
   /// The clusters along M and N of one matrix.
   mlir::Value rows;
   mlir::Value columns;
-  private:
-Work getWhole(RoleBuilder &b, mlir::Value index) const override { return {getTile(b, index), b.i32(0), b.use(steps)}; }
-Tile getTile(RoleBuilder &b, mlir::Value index) const;
+
+private:
+  Work getWhole(RoleBuilder &b, mlir::Value index) const override {
+    return {getTile(b, index), b.i32(0), b.use(steps)};
+  }
+  Tile getTile(RoleBuilder &b, mlir::Value index) const;
 
   llvm::SmallVector<mlir::Value> batch;
   llvm::SmallVector<mlir::Value> outerK;
