@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import hashlib
 import json
 import os
 from dataclasses import dataclass
@@ -11,8 +12,12 @@ from pathlib import Path
 from typing import Any
 
 MANIFEST_VERSION = 2
+INVALID_ARGUMENT = 1
 NO_DRIVER = 2
 WRONG_GPU = 3
+#: In bytes, of an array's buffer.
+ALIGNMENT = 16
+_MFD_CLOEXEC = 1
 
 _C_SCALARS: dict[str, Any] = {
     "f32": ctypes.c_float,
@@ -23,11 +28,15 @@ _C_SCALARS: dict[str, Any] = {
 
 
 class HeddleError(RuntimeError):
-    """A library cannot be loaded, or a call failed. `code` is the call's C status."""
+    """Compiling, loading or a call failed. `code` is the call's C status."""
 
     def __init__(self, message: str, code: int | None = None) -> None:
         super().__init__(message)
         self.code = code
+
+
+class HeddleWarning(UserWarning):
+    """The compiler had something to say, or the cache cannot be used."""
 
 
 class _Status(ctypes.Structure):
@@ -72,7 +81,7 @@ class Parameter:
 class EntryPoint:
     """A function that takes addresses, sizes and scalars, and then a stream."""
 
-    def __init__(self, library: ctypes.CDLL, data: dict[str, Any]) -> None:
+    def __init__(self, library: ctypes.CDLL, data: dict[str, Any], digest: str) -> None:
         def bind(symbol: str, parameters: list[Parameter]) -> Any:
             function = library[symbol]
             function.restype = _Status
@@ -81,6 +90,8 @@ class EntryPoint:
             return function
 
         self.name: str = data["name"]
+        #: An identifier that is the same for the same code, in any process.
+        self.handle = f"{data['symbol']}_{digest}"
         self.arguments = [Parameter.from_json(item) for item in data["arguments"]]
         self.results = [Parameter.from_json(item) for item in data["results"]]
         self._function = bind(data["symbol"], self.arguments + self.results)
@@ -112,13 +123,16 @@ class EntryPoint:
 def _map(contents: bytes) -> ctypes.CDLL:
     # The loader caches by path, and would return old code for a recompiled file. So it gets a
     # copy in memory, which stays open to keep its path unique.
-    descriptor = os.memfd_create("heddle")
+    # Conda's Python lacks os.memfd_create.
+    descriptor = ctypes.CDLL(None, use_errno=True).memfd_create(b"heddle", _MFD_CLOEXEC)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     with open(descriptor, "wb", closefd=False) as copy:
         copy.write(contents)
     return ctypes.CDLL(f"/proc/self/fd/{descriptor}")
 
 
-def _check_file(contents: bytes) -> None:
+def check_file(contents: bytes) -> None:
     """Raises ValueError for what the loader would crash on, or run for nothing."""
     if not contents.startswith(b"\x7fELF") or b"heddle_manifest" not in contents:
         raise ValueError("it was not made by heddle-compile --emit=shared")
@@ -131,19 +145,23 @@ def _check_file(contents: bytes) -> None:
         raise ValueError("the file is cut short")
 
 
-def open_library(path: str | os.PathLike[str]) -> dict[str, EntryPoint]:
-    """The entry points of the library at `path`, by the names of their functions."""
-    contents = Path(path).read_bytes()
+def open_contents(contents: bytes, label: str) -> dict[str, EntryPoint]:
+    """The entry points of a library, by the names of their functions."""
     try:
-        _check_file(contents)
+        check_file(contents)
         library = _map(contents)
         text = ctypes.c_char.in_dll(library, "heddle_manifest")
         manifest = json.loads(ctypes.string_at(ctypes.addressof(text)))
     except (OSError, ValueError) as error:
-        raise HeddleError(f"cannot load {path}: {error}") from error
+        raise HeddleError(f"cannot load {label}: {error}") from error
     if manifest["version"] > MANIFEST_VERSION:
         raise HeddleError(
-            f"cannot load {path}: its manifest has version {manifest['version']}, "
+            f"cannot load {label}: its manifest has version {manifest['version']}, "
             f"and this package reads up to version {MANIFEST_VERSION}"
         )
-    return {data["name"]: EntryPoint(library, data) for data in manifest["functions"]}
+    digest = hashlib.sha256(contents).hexdigest()[:32]
+    return {data["name"]: EntryPoint(library, data, digest) for data in manifest["functions"]}
+
+
+def open_library(path: str | os.PathLike[str]) -> dict[str, EntryPoint]:
+    return open_contents(Path(path).read_bytes(), str(path))

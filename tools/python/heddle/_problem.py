@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ._library import HeddleError
+from ._tools import find_compiler, get_environment
 
 
 @dataclass(frozen=True)
@@ -102,17 +101,6 @@ class Gemm:
         return f"func.func @gemm({', '.join(arguments)}){result} {{\n{body}}}\n"
 
 
-def find_compiler() -> str:
-    """The heddle-compile that came with this package, or else the one on the PATH."""
-    package = Path(__file__).resolve().parent
-    # In a wheel, in the build tree, and in an installed tree.
-    folders = [package / "bin", *(parent / "bin" for parent in package.parents[1:4])]
-    for search in (os.pathsep.join(map(str, folders)), None):
-        if found := shutil.which("heddle-compile", path=search):
-            return found
-    raise HeddleError("cannot find heddle-compile; put it on the PATH")
-
-
 @dataclass(frozen=True)
 class Job:
     source: str
@@ -122,7 +110,11 @@ class Job:
     def run(self) -> subprocess.CompletedProcess[str]:
         command = [find_compiler(), "-", "-o", str(self.output), "--header", os.devnull]
         return subprocess.run(
-            [*command, *self.options], input=self.source, capture_output=True, text=True
+            [*command, *self.options],
+            input=self.source,
+            capture_output=True,
+            text=True,
+            env=get_environment(),
         )
 
 

@@ -12,6 +12,9 @@ from ._library import EntryPoint, Parameter, open_library
 
 _MAX_PLANS = 1024
 
+#: By their handles, which are all that a graph of torch.compile knows of them.
+FUNCTIONS: dict[str, tuple[Function, EntryPoint]] = {}
+
 _DTYPES = {
     "f16": "float16",
     "bf16": "bfloat16",
@@ -62,6 +65,18 @@ def _has_type(tensor: Any, name: str) -> bool:
     return is_byte or bool(tensor.dtype == get_dtype(name))
 
 
+def has_strides(tensor: Any, parameter: Parameter) -> bool:
+    if parameter.strides is None:
+        return bool(tensor.is_contiguous())
+    # A stride that is never stepped along does not matter.
+    return 0 in tensor.shape or all(
+        size == 1 or wanted in (None, found)
+        for size, found, wanted in zip(
+            tensor.shape, tensor.stride(), parameter.strides, strict=True
+        )
+    )
+
+
 def _check_tensor(label: str, parameter: Parameter, value: Any, device: Any) -> list[int]:
     """What a call passes for the tensor: its address, and its dynamic sizes and strides."""
     import torch
@@ -78,16 +93,11 @@ def _check_tensor(label: str, parameter: Parameter, value: Any, device: Any) -> 
     ):
         raise ValueError(f"{label} must have shape {_spell(parameter.shape)}, not {tuple(shape)}")
     passed = [found for found, wanted in zip(shape, parameter.shape, strict=True) if wanted is None]
-    if strides is None and not value.is_contiguous():
-        raise ValueError(f"{label} must be contiguous, not have strides {value.stride()}")
-    for size, found, wanted in zip(shape, value.stride(), strides or (), strict=False):
-        if wanted is None:
-            passed.append(found)
-        # A stride that is never stepped along does not matter.
-        elif size > 1 and found != wanted and 0 not in shape:
-            raise ValueError(
-                f"{label} must have strides {_spell(strides or ())}, not {value.stride()}"
-            )
+    if not has_strides(value, parameter):
+        if strides is None:
+            raise ValueError(f"{label} must be contiguous, not have strides {value.stride()}")
+        raise ValueError(f"{label} must have strides {_spell(strides)}, not {value.stride()}")
+    passed += [value.stride(dim) for dim, wanted in enumerate(strides or ()) if wanted is None]
     if not value.is_cuda:
         raise ValueError(f"{label} must be on a CUDA device, not on {value.device}")
     if device is not None and value.device != device:
@@ -110,13 +120,24 @@ class _Plan:
     results: list[tuple[Any, Any, Any]] = field(default_factory=list)
 
 
-def _allocate(result: Parameter, shape: tuple[int, ...], device: Any) -> Any:
+def allocate(result: Parameter, shape: Sequence[int], device: Any) -> Any:
     import torch
 
     dtype = get_dtype(result.type)
     if result.strides is None:
         return torch.empty(shape, dtype=dtype, device=device)
     return torch.empty_strided(shape, result.strides, dtype=dtype, device=device)
+
+
+def check_counts(entry: EntryPoint, arguments: int, outs: int | None) -> None:
+    if arguments != len(entry.arguments):
+        raise TypeError(f"{entry.name} takes {len(entry.arguments)} arguments, not {arguments}")
+    if outs not in (None, len(entry.results)):
+        raise TypeError(f"{entry.name} has {len(entry.results)} results, not {outs}")
+
+
+def pack_results(results: Sequence[Any]) -> Any:
+    return tuple(results) if len(results) > 1 else results[0] if results else None
 
 
 class Function:
@@ -132,15 +153,11 @@ class Function:
         # The sizes of a result may follow from a scalar's value.
         has_scalars = any(parameter.passed_as for parameter in entry.arguments)
         self._keeps_plans = not has_scalars or all(None not in x.shape for x in entry.results)
+        FUNCTIONS.setdefault(entry.handle, (self, entry))
 
     def _pair_up(self, arguments: Sequence[Any], out: Any) -> Iterator[tuple[str, Parameter, Any]]:
         entry = self._entry
-        if len(arguments) != len(entry.arguments):
-            raise TypeError(
-                f"{entry.name} takes {len(entry.arguments)} arguments, not {len(arguments)}"
-            )
-        if out is not None and len(out) != len(entry.results):
-            raise TypeError(f"{entry.name} has {len(entry.results)} results, not {len(out)}")
+        check_counts(entry, len(arguments), None if out is None else len(out))
         for index, parameter in enumerate(entry.arguments):
             yield f"{entry.name}: argument {index} ({parameter.name})", parameter, arguments[index]
         for index, parameter in enumerate(entry.results if out is not None else ()):
@@ -171,7 +188,7 @@ class Function:
         if out is None:
             shapes = self._entry.get_result_shapes(*plan.values)
             for index, (result, shape) in enumerate(zip(self._entry.results, shapes, strict=True)):
-                tensor = _allocate(result, shape, device)
+                tensor = allocate(result, shape, device)
                 add(len(arguments) + index, result.name, result, tensor)
                 plan.results.append((shape, tensor.stride(), tensor.dtype))
         return plan
@@ -179,6 +196,10 @@ class Function:
     def __call__(self, *arguments: Any, out: Any = None) -> Any:
         import torch
 
+        if torch.compiler.is_dynamo_compiling():
+            from ._function_op import call_op
+
+            return call_op(self._entry.handle, *arguments, out=out)
         if out is not None and not isinstance(out, (tuple, list)):
             out = (out,)
         operands = [*arguments] if out is None else [*arguments, *out]
@@ -210,8 +231,7 @@ class Function:
         # Lets autograd notice if a tensor that it has saved was overwritten.
         for index in plan.written:
             torch.autograd.graph.increment_version(operands[index])
-        results = operands[len(arguments) :]
-        return tuple(results) if len(results) > 1 else results[0] if results else None
+        return pack_results(operands[len(arguments) :])
 
 
 class Library:
@@ -219,7 +239,10 @@ class Library:
 
     def __init__(self, functions: dict[str, Function]) -> None:
         self.__functions = functions
-        vars(self).update(functions)
+        for name, function in functions.items():
+            # A name that every object has, such as __class__, is left to the subscript.
+            if not hasattr(Library, name):
+                setattr(self, name, function)
 
     def __getitem__(self, name: str) -> Function:
         return self.__functions[name]
@@ -229,6 +252,10 @@ class Library:
         raise AttributeError(f"the library has no function '{name}'; it has {known}")
 
 
+def wrap_entries(entries: dict[str, EntryPoint]) -> Library:
+    return Library({name: Function(entry) for name, entry in entries.items()})
+
+
 def load(path: str | os.PathLike[str]) -> Library:
     """Loads the output of `heddle-compile --emit=shared`, as the file is now."""
-    return Library({name: Function(entry) for name, entry in open_library(path).items()})
+    return wrap_entries(open_library(path))

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from ._library import NO_DRIVER, WRONG_GPU, EntryPoint, HeddleError, open_library
+from ._tools import find_compiler, get_environment
 
 SOURCE = Path(__file__).with_suffix(".mlir")
 SAMPLES = 256
@@ -106,8 +107,8 @@ def run(linear: EntryPoint) -> bool:
 
 def build(output: Path) -> None:
     print(f"compiling {SOURCE}")
-    command = ["heddle-compile", str(SOURCE), "--explain", "-o", str(output)]
-    result = subprocess.run(command, capture_output=True, text=True)
+    command = [find_compiler(), str(SOURCE), "--explain", "-o", str(output)]
+    result = subprocess.run(command, capture_output=True, text=True, env=get_environment())
     if result.returncode != 0:
         sys.exit(result.stderr)
     for line in result.stderr.splitlines():
@@ -120,10 +121,10 @@ def main() -> int:
     parser.add_argument("library", nargs="?", help="run this build of the GEMM; compile nothing")
     library = parser.parse_args().library
     with tempfile.TemporaryDirectory() as folder:
-        if library is None:
-            library = Path(folder) / "demo.so"
-            build(library)
         try:
+            if library is None:
+                library = Path(folder) / "demo.so"
+                build(library)
             return 0 if run(open_library(library)["linear"]) else 1
         except HeddleError as error:
             if error.code not in (NO_DRIVER, WRONG_GPU):

@@ -20,8 +20,9 @@ from pathlib import Path
 from typing import Any
 
 from ._library import HeddleError, Parameter, open_library
-from ._problem import Job, find_compiler
+from ._problem import Job
 from ._tensors import Function, get_dtype
+from ._tools import find_compiler, get_environment
 
 VERSION = 1
 INDEX = "candidates.json"
@@ -50,7 +51,7 @@ def _vary(candidates: list[str], count: int) -> list[str]:
 def build(source: Path, folder: Path, count: int, options: Sequence[str]) -> None:
     """Compiles each GEMM of `source` alone, with each of the model's best schedules."""
     command = [find_compiler(), str(source), "-o", os.devnull, "--report=-", *options]
-    listing = subprocess.run(command, stdout=subprocess.PIPE)
+    listing = subprocess.run(command, stdout=subprocess.PIPE, env=get_environment())
     if listing.returncode != 0:
         raise HeddleError(f"{source} does not compile")
     report = json.loads(listing.stdout)
