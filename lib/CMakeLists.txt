@@ -2,7 +2,7 @@
 
 file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
 add_library(HeddlePrecompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Precompiled.cpp)
-target_link_libraries(HeddlePrecompiled PRIVATE HeddleFlags MLIR LLVM)
+target_link_libraries(HeddlePrecompiled PRIVATE HeddleFlags)
 target_precompile_headers(HeddlePrecompiled PRIVATE Precompiled.h)
 
 heddle_library(HeddleResources SOURCES
@@ -79,6 +79,8 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
   Dialect/Transforms/ApplyTuning.cpp
   Dialect/Transforms/LowerChannels.cpp
   Dialect/Transforms/PlanResources.cpp
+  Dialect/Transforms/Protocol/SlotState.cpp
+  Dialect/Transforms/Protocol/VerifyProtocol.cpp
   Dialect/Transforms/SelectSchedule.cpp
   Dialect/Transforms/Specialize/Consumer.cpp
   Dialect/Transforms/Specialize/GroupTiling.cpp
@@ -133,12 +135,39 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/LinalgToHeddle/Symbols.cpp
   Conversion/LinalgToHeddle/Trace.cpp)
 
-heddle_library(HeddlePipelines MLIR LINK HeddleConversion HeddleKernelPasses SOURCES
-  Pipelines/Pipelines.cpp)
+heddle_library(HeddleTransformOps MLIR LINK HeddleConversion SOURCES
+  TransformOps/TransformOps.cpp)
+
+heddle_library(HeddleLaunchData MLIR LINK HeddleConversion SOURCES
+  LaunchData/Expression.cpp
+  LaunchData/Items.cpp
+  LaunchData/Json.cpp
+  LaunchData/Steps.cpp
+  LaunchData/Tracer.cpp)
+
+heddle_library(HeddleSimulator MLIR LINK HeddleDialect SOURCES
+  Simulator/Accumulators.cpp
+  Simulator/Barriers.cpp
+  Simulator/Channels.cpp
+  Simulator/Host.cpp
+  Simulator/Launch.cpp
+  Simulator/Loads.cpp
+  Simulator/Program.cpp
+  Simulator/Scalars.cpp
+  Simulator/SharedMemory.cpp
+  Simulator/Simulator.cpp
+  Simulator/Thread.cpp
+  Simulator/Values.cpp
+  Simulator/Views.cpp
+  Simulator/Warp.cpp)
+
+heddle_library(HeddlePipelines MLIR LINK HeddleKernelPasses HeddleTransformOps SOURCES
+  Pipelines/Pipelines.cpp
+  Pipelines/Registration.cpp)
 
 # The runtime is built as bitcode, which the driver links into each object. It
 # uses nothing of the C++ library that needs linking.
-add_library(HeddleRuntimeBitcode OBJECT
+set(runtime_sources
   Runtime/Call.cpp
   Runtime/Checks.cpp
   Runtime/Choose.cpp
@@ -148,6 +177,7 @@ add_library(HeddleRuntimeBitcode OBJECT
   Runtime/Memory.cpp
   Runtime/Scalars.cpp
   Runtime/TensorMaps.cpp)
+add_library(HeddleRuntimeBitcode OBJECT ${runtime_sources})
 target_link_libraries(HeddleRuntimeBitcode PRIVATE HeddleFlags)
 target_compile_options(HeddleRuntimeBitcode PRIVATE
   -emit-llvm -O2 -g0 -fno-rtti -fno-math-errno -fno-sanitize=all)
@@ -161,14 +191,47 @@ add_custom_command(OUTPUT ${runtime}
   DEPENDS HeddleRuntimeBitcode $<TARGET_OBJECTS:HeddleRuntimeBitcode>
   COMMAND_EXPAND_LISTS VERBATIM)
 
-heddle_library(HeddleDriver MLIR LINK HeddlePipelines HeddleToolchain SOURCES
+heddle_library(HeddleDriver MLIR LINK HeddleLaunchData HeddlePipelines HeddleSimulator SOURCES
   Driver/CheckFile.cpp
   Driver/Compile.cpp
   Driver/CrashGuard.cpp
   Driver/DeviceCode.cpp
+  Driver/Dialects.cpp
   Driver/Files.cpp
   Driver/HostCode.cpp
   Driver/Interface.cpp
   Driver/MeasureKernels.cpp
+  Driver/Prepare.cpp
   Driver/Report.cpp
+  Driver/Simulate.cpp
+  Driver/ToolContext.cpp
   ${runtime})
+set_property(SOURCE Driver/Dialects.cpp
+  PROPERTY COMPILE_DEFINITIONS HEDDLE_STATIC_LLVM=$<BOOL:${HEDDLE_STATIC_LLVM}>)
+
+if(HEDDLE_STATIC_LLVM)
+  return()
+endif()
+
+# heddle_shared_library(NAME SOURCES...) builds libHeddleNAME.so for C.
+function(heddle_shared_library name)
+  add_library(Heddle${name} SHARED ${ARGN})
+  heddle_export(Heddle${name} ${name})
+  set_target_properties(Heddle${name} PROPERTIES SOVERSION 1)
+  target_link_options(Heddle${name} PRIVATE -Wl,-z,defs)
+  target_link_libraries(Heddle${name} PUBLIC HeddleHeaders)
+endfunction()
+
+heddle_shared_library(CAPI CAPI/Call.cpp CAPI/Compile.cpp)
+target_precompile_headers(HeddleCAPI REUSE_FROM HeddlePrecompiled)
+# The shared MLIR library lacks its own C API.
+target_link_libraries(HeddleCAPI PRIVATE
+  -Wl,--whole-archive $<TARGET_FILE:MLIRCAPIIR> -Wl,--no-whole-archive HeddleDriver)
+
+# The same runtime, for code that has come through upstream's lowerings.
+add_library(HeddleRuntimeObjects OBJECT ${runtime_sources})
+target_link_libraries(HeddleRuntimeObjects PRIVATE HeddleFlags)
+# One compile command for each file is enough for clang-tidy.
+set_target_properties(HeddleRuntimeObjects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+heddle_shared_library(Runtime Runtime/Upstream.cpp $<TARGET_OBJECTS:HeddleRuntimeObjects>)
+target_link_libraries(HeddleRuntime PRIVATE -Wl,--as-needed dl pthread)

@@ -27,6 +27,14 @@ set_target_properties(heddle-fuzz-ptx PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_library(HeddleFuzzLint OBJECT Check/FuzzPtx.cpp)
 target_link_libraries(HeddleFuzzLint PRIVATE HeddleFlags)
 
+# The example is built by a test. This gives clang-tidy its compile commands.
+file(GLOB example ${PROJECT_SOURCE_DIR}/docs/examples/einsum/*.cpp)
+add_library(HeddleExampleLint OBJECT EXCLUDE_FROM_ALL ${example})
+target_link_libraries(HeddleExampleLint PRIVATE HeddleFlags)
+
+add_executable(heddle-test-capi CAPI/CApiTest.c)
+target_link_libraries(heddle-test-capi PRIVATE HeddleCAPI)
+
 # A stand-in for the NVIDIA driver, so that the runtime is tested without a GPU.
 add_library(HeddleMockDriver MODULE Runtime/Inputs/MockDriver.c)
 set_target_properties(HeddleMockDriver PROPERTIES
@@ -37,6 +45,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-heddle
   COMMAND ${HEDDLE_LIT} -v --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS HeddlePlugin HeddleLLVMPlugin heddle-check heddle-compile heddle-opt
-          heddle-occupancy heddle-test-occupancy heddle-test-planner
-          heddle-test-resources heddle-fuzz-ptx HeddleMockDriver
+          heddle-sim heddle-occupancy heddle-test-occupancy heddle-test-planner
+          heddle-test-resources heddle-test-capi heddle-fuzz-ptx HeddleMockDriver
+          HeddleRuntime
   USES_TERMINAL VERBATIM)

@@ -1,5 +1,6 @@
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -27,10 +28,24 @@ config.substitutions += [
     ("%load-passes", f"--load-pass-plugin={plugin}"),
     ("%llvm-plugin", shlex.quote(str(build / "lib" / "HeddleLLVMPlugin.so"))),
     ("%mock-driver", shlex.quote(str(build / "test" / "mock"))),
+    ("%run-page", "%python %root/test/Docs/Inputs/run_page.py %root/docs"),
+    ("%package", shlex.quote(str(build / "python"))),
+    ("%libraries", shlex.quote(str(build / "lib"))),
+    ("%build", shlex.quote(str(build))),
+    ("%cmake", shlex.quote(config.cmake)),
+    ("%cpack", shlex.quote(str(Path(config.cmake).with_name("cpack")))),
     ("%python", shlex.quote(config.python)),
     ("%root", shlex.quote(str(source))),
     ("%demo", shlex.quote(str(build / "python" / "heddle" / "demo.mlir"))),
 ]
+
+
+if shutil.which("dpkg-shlibdeps") and llvm.is_relative_to("/usr/lib"):
+    config.available_features.add("deb")
+# These tests build Heddle again, and pip needs the user's settings to fetch packages.
+if "rebuilds" in lit_config.params:
+    config.available_features.add("rebuilds")
+    config.environment = {**os.environ, **config.environment}
 
 
 def succeeds(code: str) -> bool:

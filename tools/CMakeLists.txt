@@ -1,20 +1,28 @@
 add_compile_definitions(HEDDLE_VERSION="${PROJECT_VERSION}")
 
-foreach(plugin HeddlePlugin HeddleLLVMPlugin)
-  add_library(${plugin} MODULE plugin/${plugin}.cpp)
-  target_link_options(${plugin} PRIVATE -Wl,-z,defs)
-  set_target_properties(${plugin} PROPERTIES PREFIX "")
+function(heddle_tool name library)
+  add_executable(${name} ${name}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${library})
+  heddle_export(${name} ${name})
+endfunction()
+
+heddle_tool(heddle-check HeddleDriver)
+heddle_tool(heddle-compile HeddleDriver)
+if(HEDDLE_STATIC_LLVM)
+  return()
+endif()
+heddle_tool(heddle-occupancy HeddleResources)
+heddle_tool(heddle-opt HeddleDriver)
+heddle_tool(heddle-sim HeddleDriver)
+
+foreach(plugin Plugin LLVMPlugin)
+  add_library(Heddle${plugin} MODULE plugin/Heddle${plugin}.cpp)
+  target_link_options(Heddle${plugin} PRIVATE -Wl,-z,defs)
+  set_target_properties(Heddle${plugin} PROPERTIES PREFIX "")
+  heddle_export(Heddle${plugin} ${plugin})
 endforeach()
 target_link_libraries(HeddlePlugin PRIVATE HeddlePipelines)
 target_link_libraries(HeddleLLVMPlugin PRIVATE HeddleCheck)
-
-foreach(tool heddle-check heddle-compile heddle-opt)
-  add_executable(${tool} ${tool}/${tool}.cpp)
-  target_link_libraries(${tool} PRIVATE HeddleDriver)
-endforeach()
-
-add_executable(heddle-occupancy heddle-occupancy/heddle-occupancy.cpp)
-target_link_libraries(heddle-occupancy PRIVATE HeddleResources)
 
 file(GLOB package CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   python/heddle/*.py python/heddle/*.mlir python/heddle/py.typed)
@@ -30,9 +38,9 @@ if(Python3_FOUND)
   add_custom_target(heddle-pack
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${PROJECT_BINARY_DIR}/pack
     COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
-            "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}"
+            "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${LLVM_TOOLS_BINARY_DIR}:$ENV{PATH}"
             ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/pack.py
             ${PROJECT_BINARY_DIR}/pack
-    DEPENDS heddle-compile heddle-opt
+    DEPENDS heddle-compile heddle-opt HeddleRuntime
     USES_TERMINAL VERBATIM)
 endif()

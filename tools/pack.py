@@ -1,6 +1,6 @@
 """Packs the GPU tests and the benchmark for a machine with PyTorch and no LLVM.
 
-heddle-compile and heddle-opt have to be on the PATH, and the heddle package on the PYTHONPATH.
+Heddle's and LLVM's programs have to be on the PATH, and the heddle package on the PYTHONPATH.
 """
 
 from __future__ import annotations
@@ -44,6 +44,7 @@ def main() -> None:
         shutil.rmtree(options.folder / name / "lib", ignore_errors=True)
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(source, options.folder / name, ignore=ignore, dirs_exist_ok=True)
+    shutil.copy(ROOT / "docs" / "examples" / "launch.py", options.folder)
     if options.only != "bench":
         command = ["-m", "gpu_tests.build", f"--wait-limit-ms={options.wait_limit_ms}"]
         command += ["--quick"] if options.quick else []

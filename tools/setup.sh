@@ -12,6 +12,9 @@ Commands:
   demo   Compile a bundled GEMM, and run it if there is a GPU (the default)
   build  Stop after building
   test   Run the tests
+  ship   Make the .deb, the tarball and the wheel in build/dist
+  rebuilds
+         Run the tests that build Heddle again, with pip and with FetchContent
   pack   Pack the GPU tests and the benchmark for another machine
   lint   Run clang-format, clang-tidy, ruff and mypy
 
@@ -32,7 +35,6 @@ die() {
 }
 
 configure() {
-  local launcher=$root/tools/setup/cached-compile.sh
   local stamp=$build/setup-options.txt
   local options=(
     -S "$root" -B "$build" -G Ninja
@@ -40,8 +42,6 @@ configure() {
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DCMAKE_C_COMPILER="$llvm/bin/clang"
     -DCMAKE_CXX_COMPILER="$llvm/bin/clang++"
-    -DCMAKE_C_COMPILER_LAUNCHER="$launcher"
-    -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher"
     -DCMAKE_PREFIX_PATH="$llvm"
     -DLLVM_DIR="$llvm/lib/cmake/llvm"
     -DMLIR_DIR="$llvm/lib/cmake/mlir"
@@ -101,12 +101,12 @@ lint() {
 
 action=${1:-demo}
 case $action in
-  demo | build | test | pack | lint) ;;
+  demo | build | test | ship | rebuilds | pack | lint) ;;
   -h | --help)
     usage
     exit
     ;;
-  *) die "unknown command '$action'; expected demo, build, test, pack or lint" ;;
+  *) die "unknown command '$action'; expected demo, build, test, ship, rebuilds, pack or lint" ;;
 esac
 (($# <= 1)) || die "unexpected argument '$2'; see --help"
 
@@ -130,6 +130,12 @@ cmake --build "$build"
 case $action in
   demo) PYTHONPATH=$build/python PATH=$build/bin:$PATH "$python" -m heddle.demo ;;
   test) cmake --build "$build" --target check-heddle ;;
+  ship)
+    cmake --build "$build" --target package
+    PATH=$llvm/bin:$PATH "$python" -m pip wheel --quiet --no-deps --wheel-dir "$build/dist" \
+      --config-settings=build-dir="$build/wheel" .
+    ;;
+  rebuilds) "$venv/bin/lit" -v -j1 --param rebuilds --filter 'wheel|fetch-content' "$build/test/Install" ;;
   pack) cmake --build "$build" --target heddle-pack ;;
   lint) lint ;;
 esac

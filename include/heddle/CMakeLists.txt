@@ -20,3 +20,7 @@ heddle_tablegen(Conversion/Passes.td Conversion/Passes.h.inc
 heddle_tablegen(Check/Passes.td Check/Passes.h.inc -gen-pass-decls -name Check)
 heddle_tablegen(KernelPasses/Passes.td KernelPasses/Passes.h.inc
   -gen-pass-decls -name Kernel)
+heddle_tablegen(TransformOps/TransformOps.td TransformOps/TransformOps.h.inc
+  -gen-op-decls)
+heddle_tablegen(TransformOps/TransformOps.td TransformOps/TransformOps.cpp.inc
+  -gen-op-defs)

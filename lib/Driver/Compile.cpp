@@ -5,82 +5,38 @@
 #include "DeviceCode.h"
 #include "HostCode.h"
 #include "Interface.h"
+#include "Prepare.h"
 #include "Report.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
 #include "heddle/Toolchain/Tools.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
-#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include <dlfcn.h>
 
+#include "llvm/Support/FormatVariadic.h"
 using namespace heddle;
 using namespace mlir;
 
-void heddle::registerCompilerDialects(DialectRegistry &registry) {
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
-  registerAllToLLVMIRTranslations(registry);
-  registerDialect(registry);
-}
-
-static LogicalResult runPipeline(ModuleOp module,
-                                 function_ref<void(OpPassManager &)> build) {
-  PassManager passes(module->getName());
-  build(passes);
-  // Fails only where the pass manager's flags are not registered.
-  std::ignore = applyPassManagerCLOptions(passes);
-  return passes.run(module);
-}
-
-/// Keeps bufferization from using the caller's input tensors as scratch space.
-static void protectInputs(ModuleOp module) {
-  for (auto function : module.getOps<func::FuncOp>())
-    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (isa<TensorType>(type) && !function.isExternal())
-        function.setArgAttr(
-            index, bufferization::BufferizationDialect::kWritableAttrName,
-            BoolAttr::get(module.getContext(), false));
-}
-
-/// Refuses the ops of front ends, which nothing here can lower.
-static LogicalResult checkDialects(ModuleOp module) {
-  static constexpr StringLiteral known[] = {
-      "affine", "arith", "bufferization", "builtin", "cf",    "func",   "gpu",
-      "heddle", "index", "linalg",        "llvm",    "math",  "memref", "nvgpu",
-      "nvvm",   "scf",   "tensor",        "ub",      "vector"};
-  return failure(
-      module
-          .walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
-            StringRef dialect = op->getName().getDialectNamespace();
-            if (llvm::is_contained(known, dialect))
-              return WalkResult::advance();
-            return emitError(op->getLoc())
-                   << "'" << op->getName() << "' is from the " << dialect
-                   << " dialect, which has to be lowered to linalg first";
-          })
-          .wasInterrupted());
-}
-
-static LogicalResult bufferize(ModuleOp module, const LoweringOptions &options,
-                               bool isLibrary) {
-  module.getContext()
-      ->loadDialect<bufferization::BufferizationDialect, gpu::GPUDialect,
-                    LLVM::LLVMDialect, memref::MemRefDialect>();
-  protectInputs(module);
-  // Without entry points, a function that nothing calls is still wanted.
-  SymbolTableCollection tables;
-  SymbolUserMap users(tables, module);
-  for (auto function : module.getOps<func::FuncOp>())
-    if (!isLibrary && !function.isExternal() && users.useEmpty(function))
-      function.setPublic();
-  return runPipeline(module, [&](OpPassManager &passes) {
-    buildBufferizePipeline(passes, options);
-    buildArrangePipeline(passes, options);
-  });
+std::string heddle::describeTools(StringRef ptxas) {
+  namespace json = llvm::json;
+  auto orNull = [](llvm::Expected<std::string> path) -> json::Value {
+    std::optional<std::string> found =
+        llvm::expectedToOptional(std::move(path));
+    return found ? json::Value(json::fixUTF8(*found)) : nullptr;
+  };
+  auto findLibrary = [](const char *symbol) -> json::Value {
+    Dl_info info{};
+    void *address = dlsym(RTLD_NEXT, symbol);
+    return address && dladdr(address, &info)
+               ? json::Value(json::fixUTF8(info.dli_fname))
+               : nullptr;
+  };
+  return llvm::formatv(
+      "{0:2}\n", json::Value(json::Object{
+                     {"ptxas", orNull(findPtxas(ptxas))},
+                     {"libdevice", orNull(findLibdevice(ptxas))},
+                     {"cc", orNull(findLinker())},
+                     {"llvm", findLibrary("LLVMContextCreate")},
+                     {"mlir", findLibrary("_ZN4mlir11MLIRContextD1Ev")}}));
 }
 
 static FailureOr<std::vector<Signature>> prepareLibrary(ModuleOp module) {
@@ -90,12 +46,11 @@ static FailureOr<std::vector<Signature>> prepareLibrary(ModuleOp module) {
   return signatures;
 }
 
-static FailureOr<Artifacts> finishLibrary(ModuleOp module, const Chip &chip,
-                                          ArrayRef<Signature> signatures,
-                                          const DeviceCode &device,
-                                          OutputKind kind) {
-  if (failed(runPipeline(module, buildHostToLLVMPipeline)))
-    return failure();
+/// Puts the host code and the kernels into one object or library.
+static LogicalResult emitLibrary(ModuleOp module, const Chip &chip,
+                                 ArrayRef<Signature> signatures,
+                                 const DeviceCode &device, OutputKind kind,
+                                 Artifacts &artifacts) {
   embedDeviceCode(module, chip, device);
   // Several objects may go into one program, so only a library has a manifest.
   bool shared = kind == OutputKind::Shared;
@@ -103,15 +58,28 @@ static FailureOr<Artifacts> finishLibrary(ModuleOp module, const Chip &chip,
       module, signatures, shared ? writeManifest(chip, signatures) : "");
   if (failed(object))
     return failure();
-  Artifacts artifacts{std::move(*object), writeHeader(chip, signatures), ""};
-  if (!shared)
-    return artifacts;
-  llvm::Expected<std::string> library = linkSharedLibrary(artifacts.code);
-  if (!library)
+  llvm::Expected<std::string> code =
+      shared ? linkSharedLibrary(*object) : std::move(*object);
+  if (!code)
     return emitError(UnknownLoc::get(module.getContext()),
-                     toString(library.takeError()));
-  artifacts.code = std::move(*library);
-  return artifacts;
+                     toString(code.takeError()));
+  artifacts.code = std::move(*code);
+  artifacts.header = writeHeader(chip, signatures);
+  return success();
+}
+
+static LogicalResult addLaunchData(ModuleOp module, const Chip &chip,
+                                   ArrayRef<Signature> signatures,
+                                   Artifacts &artifacts) {
+  for (const Signature &signature : signatures) {
+    FailureOr<FunctionLaunches> launches = describeLaunches(module, signature);
+    if (failed(launches))
+      return failure();
+    artifacts.launches.push_back(std::move(*launches));
+  }
+  artifacts.manifest =
+      writeLaunchManifest(chip, signatures, artifacts.launches);
+  return success();
 }
 
 FailureOr<Artifacts> heddle::compile(ModuleOp module,
@@ -121,19 +89,26 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     return failure();
   bool isLibrary =
       options.kind == OutputKind::Object || options.kind == OutputKind::Shared;
-  if (failed(checkDialects(module)) ||
-      failed(bufferize(module, options.lowering, isLibrary)))
+  LoweringOptions lowering = options.lowering;
+  lowering.keepsHostCode = isLibrary || options.launchData;
+  // Without the runtime, nothing would choose among several kernels.
+  if (options.launchData && !isLibrary)
+    lowering.maxKernels = 1;
+  if (failed(prepareInput(module, /*keepsUnused=*/!lowering.keepsHostCode)) ||
+      failed(runPipeline(module, [&](OpPassManager &passes) {
+        buildBufferizePipeline(passes, lowering);
+        buildArrangePipeline(passes, lowering);
+      })))
     return failure();
-  FailureOr<std::vector<Signature>> signatures =
-      isLibrary ? prepareLibrary(module) : std::vector<Signature>();
+  FailureOr<std::vector<Signature>> signatures = lowering.keepsHostCode
+                                                     ? prepareLibrary(module)
+                                                     : std::vector<Signature>();
   if (failed(signatures))
     return failure();
   std::vector<Choice> choices;
   if (options.report)
-    choices = collectChoices(module, *chip, options.lowering);
+    choices = collectChoices(module, *chip, lowering);
   if (failed(runPipeline(module, [&](OpPassManager &passes) {
-        LoweringOptions lowering = options.lowering;
-        lowering.keepsHostCode = isLibrary;
         buildGemmToNVVMPipeline(passes, lowering);
       })))
     return failure();
@@ -150,14 +125,17 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     device = emitDeviceCode(*kernels, *chip, options);
   if (failed(device))
     return failure();
-  std::string report =
-      options.report ? writeReport(*kernels, *chip, choices, *device) : "";
-  FailureOr<Artifacts> artifacts = Artifacts{
-      options.kind == OutputKind::Ptx ? device->ptx : device->cubin, "", ""};
-  if (isLibrary)
-    artifacts =
-        finishLibrary(module, *chip, *signatures, *device, options.kind);
-  if (succeeded(artifacts))
-    artifacts->report = std::move(report);
+  Artifacts artifacts;
+  artifacts.code =
+      options.kind == OutputKind::Ptx ? device->ptx : device->cubin;
+  if (options.report)
+    artifacts.report = writeReport(*kernels, *chip, choices, *device);
+  if ((lowering.keepsHostCode &&
+       failed(runPipeline(module, buildHostToLLVMPipeline))) ||
+      (options.launchData &&
+       failed(addLaunchData(module, *chip, *signatures, artifacts))) ||
+      (isLibrary && failed(emitLibrary(module, *chip, *signatures, *device,
+                                       options.kind, artifacts))))
+    return failure();
   return artifacts;
 }

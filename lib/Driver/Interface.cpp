@@ -12,6 +12,7 @@ using namespace heddle;
 using namespace mlir;
 
 constexpr int kManifestVersion = 2;
+constexpr int kLaunchManifestVersion = 1;
 
 static bool isConst(const Parameter &parameter) {
   return parameter.access == Parameter::Access::Read;
@@ -29,10 +30,9 @@ static StringRef getCType(const Parameter &parameter) {
 static void declare(llvm::raw_ostream &out, const Parameter &parameter) {
   out << "    " << getCType(parameter) << parameter.name << ", /* "
       << parameter.type << " */\n";
-  for (int64_t dim : parameter.getPassedSizes())
-    out << "    int64_t " << parameter.name << "_size" << dim << ",\n";
-  for (int64_t dim : parameter.getPassedStrides())
-    out << "    int64_t " << parameter.name << "_stride" << dim << ",\n";
+  SmallVector<std::string> names = parameter.getInputNames();
+  for (const std::string &name : llvm::drop_begin(names))
+    out << "    int64_t " << name << ",\n";
 }
 
 std::string heddle::writeHeader(const Chip &chip,
@@ -112,24 +112,48 @@ static llvm::json::Value describe(const Parameter &parameter) {
   return json;
 }
 
+static llvm::json::Object describeFunction(const Signature &signature) {
+  return llvm::json::Object{
+      {"name",
+       llvm::json::isUTF8(signature.name) ? signature.name : signature.symbol},
+      {"arguments",
+       llvm::json::Array(llvm::map_range(signature.arguments, describe))},
+      {"results",
+       llvm::json::Array(llvm::map_range(signature.results, describe))}};
+}
+
+static llvm::json::Value wrap(int version, const Chip &chip,
+                              llvm::json::Array functions) {
+  return llvm::json::Object{{"version", version},
+                            {"chip", chip.name},
+                            {"functions", std::move(functions)}};
+}
+
 std::string heddle::writeManifest(const Chip &chip,
                                   ArrayRef<Signature> signatures) {
   llvm::json::Array functions;
-  for (const Signature &signature : signatures)
-    functions.push_back(llvm::json::Object{
-        {"name", llvm::json::isUTF8(signature.name) ? signature.name
-                                                    : signature.symbol},
-        {"symbol", signature.symbol},
-        {"sizes_symbol", signature.sizesSymbol.empty()
-                             ? llvm::json::Value(nullptr)
-                             : signature.sizesSymbol},
-        {"arguments",
-         llvm::json::Array(llvm::map_range(signature.arguments, describe))},
-        {"results",
-         llvm::json::Array(llvm::map_range(signature.results, describe))}});
-  llvm::json::Value manifest =
-      llvm::json::Object{{"version", kManifestVersion},
-                         {"chip", chip.name},
-                         {"functions", std::move(functions)}};
-  return llvm::formatv("{0}", manifest);
+  for (const Signature &signature : signatures) {
+    llvm::json::Object function = describeFunction(signature);
+    function["symbol"] = signature.symbol;
+    function["sizes_symbol"] = signature.sizesSymbol.empty()
+                                   ? llvm::json::Value(nullptr)
+                                   : signature.sizesSymbol;
+    functions.push_back(std::move(function));
+  }
+  return llvm::formatv("{0}",
+                       wrap(kManifestVersion, chip, std::move(functions)));
+}
+
+std::string heddle::writeLaunchManifest(const Chip &chip,
+                                        ArrayRef<Signature> signatures,
+                                        ArrayRef<FunctionLaunches> launches) {
+  llvm::json::Array functions;
+  for (auto [signature, own] : llvm::zip_equal(signatures, launches)) {
+    llvm::json::Object function = describeFunction(signature);
+    function["inputs"] = own.inputs;
+    function["steps"] = own.steps;
+    functions.push_back(std::move(function));
+  }
+  return llvm::formatv(
+      "{0:1}\n", wrap(kLaunchManifestVersion, chip, std::move(functions)));
 }

@@ -22,9 +22,8 @@ int64_t heddle::getTileBytes(int64_t rows, int64_t columns,
   return alignToTile(rows * columns * elementBytes);
 }
 
-llvm::Expected<SharedMemoryPlan>
-heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
-                         int64_t storingWarps, int64_t minBlocks) {
+/// The barriers and the slots, which the staging buffers follow.
+static SharedMemoryPlan placeRings(llvm::ArrayRef<RingDemand> rings) {
   SharedMemoryPlan plan;
   int64_t end = 0;
   for (const RingDemand &ring : rings) {
@@ -32,13 +31,32 @@ heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
     end += ring.hasBarriers ? 2 * ring.stages * kBarrierBytes : 0;
     end += ring.teams > 1 ? ring.teams * kBarrierBytes : 0;
   }
-  int64_t barrierBytes = end = alignToTile(end);
+  end = alignToTile(end);
   for (const RingDemand &ring : rings) {
     plan.slotOffsets.push_back(end);
     end += ring.stages * ring.slotBytes;
   }
   plan.stagingOffset = end;
+  return plan;
+}
 
+int64_t heddle::countStagingBuffers(const Chip &chip,
+                                    llvm::ArrayRef<RingDemand> rings,
+                                    int64_t storingWarps, int64_t minBlocks) {
+  if (storingWarps == 0)
+    return 0;
+  int64_t left =
+      chip.sharedBytesPerBlock(minBlocks) - placeRings(rings).stagingOffset;
+  return std::clamp<int64_t>(left / (storingWarps * kStagingBufferBytes), 0,
+                             kMaxStagingBuffers);
+}
+
+llvm::Expected<SharedMemoryPlan>
+heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
+                         int64_t storingWarps, int64_t minBlocks) {
+  SharedMemoryPlan plan = placeRings(rings);
+  int64_t end = plan.stagingOffset;
+  int64_t barrierBytes = rings.empty() ? 0 : plan.slotOffsets.front();
   int64_t limit = chip.sharedBytesPerBlock(minBlocks);
   int64_t bufferForEach = storingWarps * kStagingBufferBytes;
   if (end + bufferForEach > limit)
@@ -50,9 +68,8 @@ heddle::planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
         limit,
         minBlocks > 1 ? llvm::formatv(" if {0} are resident", minBlocks).str()
                       : "");
-  if (storingWarps)
-    plan.stagingBuffers =
-        std::min((limit - end) / bufferForEach, kMaxStagingBuffers);
+  plan.stagingBuffers =
+      countStagingBuffers(chip, rings, storingWarps, minBlocks);
   plan.totalBytes = end + plan.stagingBuffers * bufferForEach;
   return plan;
 }

@@ -4,6 +4,7 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 #include <pthread.h>
 
 using namespace heddle;
@@ -21,6 +22,12 @@ void Call::fail(StatusCode newCode, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
+  if (isOpen)
+    return;
+  fprintf(stderr, "heddle: error: %s\n", message);
+  // Destructors could meet the lock that set-up holds.
+  fflush(nullptr);
+  _Exit(1);
 }
 
 bool Call::check(cuda::Result result, const char *what) {
@@ -50,7 +57,7 @@ static cuda::Handle findPrimaryContext(Call &call) {
 }
 
 bool Call::enterContext() {
-  if (!isRunning() || driver)
+  if (!isRunning() || (driver && isOpen))
     return isRunning();
   const char *problem = nullptr;
   driver = cuda::loadDriver(problem);
@@ -99,11 +106,12 @@ SetUp::~SetUp() {
 
 void heddleBeginCall(void *stream) {
   call = Call();
+  call.isOpen = true;
   call.stream = stream;
 }
 
 void heddleBeginQuery(int64_t *sizes) {
-  call = Call();
+  heddleBeginCall(nullptr);
   call.querying = true;
   call.sizes = sizes;
   if (!sizes)
@@ -115,7 +123,9 @@ Status heddleEndCall() {
   cuda::Handle popped = nullptr;
   if (call.pushedContext)
     call.check(call.driver->cuCtxPopCurrent_v2(&popped), "leave the context");
-  return {call.code, call.code == kSuccess ? "success" : message};
+  Status status{call.code, call.code == kSuccess ? "success" : message};
+  call = Call();
+  return status;
 }
 
 void *heddleGetStream() { return call.stream; }

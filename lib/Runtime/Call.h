@@ -12,6 +12,9 @@ namespace heddle {
 struct Allocation;
 
 struct Call {
+  /// False outside heddleBeginCall and heddleEndCall, where code that came
+  /// through upstream's lowerings runs. Nobody reads a status there.
+  bool isOpen;
   StatusCode code;
   cuda::Handle stream;
   /// Some array of the call, whose device is used if nothing else names one.
@@ -33,7 +36,9 @@ struct Call {
   /// Whether work is still being enqueued.
   bool isRunning() const { return code == kSuccess && !querying; }
 
-  /// Records a failure, unless there is an earlier one.
+  /// Records a failure, unless there is an earlier one. Outside a call, prints
+  /// it
+  /// and ends the process.
   __attribute__((format(printf, 3, 4))) void fail(StatusCode newCode,
                                                   const char *format, ...);
 

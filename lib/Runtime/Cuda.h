@@ -29,8 +29,8 @@ constexpr int kLaunchProgrammatic = 6;
 constexpr int kPoolReleaseThreshold = 4;
 constexpr int kCaptureActive = 1;
 constexpr int kCaptureRelaxed = 2;
-constexpr int kPromoteTo128Bytes = 2;
-constexpr int kTensorMapTypeTf32 = 11;
+constexpr int kPointerIsManaged = 8;
+constexpr unsigned kAttachGlobal = 1;
 constexpr unsigned kStreamNonBlocking = 1;
 
 struct LaunchAttribute {
@@ -75,6 +75,12 @@ struct LaunchConfig {
   X(cuMemAlloc_v2, void **, size_t)                                            \
   X(cuMemFree_v2, void *)                                                      \
   X(cuMemcpyHtoDAsync_v2, void *, const void *, size_t, Handle)                \
+  X(cuMemAllocManaged, void **, size_t, unsigned)                              \
+  X(cuMemcpyAsync, void *, const void *, size_t, Handle)                       \
+  X(cuMemsetD16Async, void *, uint16_t, size_t, Handle)                        \
+  X(cuMemsetD32Async, void *, uint32_t, size_t, Handle)                        \
+  X(cuMemHostRegister_v2, void *, size_t, unsigned)                            \
+  X(cuMemHostUnregister, void *)                                               \
   X(cuStreamCreate, Handle *, unsigned)                                        \
   X(cuStreamSynchronize, Handle)                                               \
   X(cuStreamDestroy_v2, Handle)                                                \

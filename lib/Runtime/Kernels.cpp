@@ -29,14 +29,19 @@ struct Kernel {
 };
 
 struct Module {
-  const ImageHeader *image;
+  const void *image;
+  /// Whether that is an ImageHeader, and not code as the driver takes it.
+  bool hasHeader;
   std::atomic<Kernel *> kernels;
 };
 
 } // namespace
 
 /// The cubin or the PTX, whichever the current device can run.
-static const char *chooseCode(Call &call, const ImageHeader &image) {
+static const char *chooseCode(Call &call, const Module &module) {
+  if (!module.hasHeader)
+    return static_cast<const char *>(module.image);
+  const auto &image = *static_cast<const ImageHeader *>(module.image);
   int device = call.getCapability();
   auto built = static_cast<int>(image.capability);
   const char *cubin = reinterpret_cast<const char *>(&image + 1);
@@ -69,7 +74,7 @@ static Kernel *loadKernel(Call &call, Module &module, const char *name) {
   cuda::Handle loaded = nullptr;
   if (Kernel *sibling = findKernel(call, module, nullptr))
     loaded = sibling->module;
-  else if (const char *code = chooseCode(call, *module.image))
+  else if (const char *code = chooseCode(call, module))
     call.check(call.driver->cuModuleLoadData(&loaded, code),
                "load the kernels (they need driver 580 or later)");
   cuda::Handle function = nullptr;
@@ -92,10 +97,22 @@ static Kernel *loadKernel(Call &call, Module &module, const char *name) {
   return kernel;
 }
 
-void *mgpuModuleLoad(const void *image, size_t) {
+void *mgpuModuleLoadJIT(const void *ptx, int) {
   auto *module = static_cast<Module *>(calloc(1, sizeof(Module)));
   if (module)
-    module->image = static_cast<const ImageHeader *>(image);
+    module->image = ptx;
+  return module;
+}
+
+void *mgpuModuleLoad(const void *image, size_t bytes) {
+  auto *module = static_cast<Module *>(mgpuModuleLoadJIT(image, 0));
+  // A cubin or a fatbin starts with a magic number, and a header with a small
+  // one.
+  uint32_t start = UINT32_MAX;
+  if (bytes >= sizeof(ImageHeader))
+    memcpy(&start, image, sizeof start);
+  if (module)
+    module->hasHeader = start <= UINT16_MAX;
   return module;
 }
 

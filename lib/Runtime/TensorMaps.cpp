@@ -44,14 +44,14 @@ void heddleEncodeTensorMap(void *map, const int64_t *numbers, int64_t lineBytes,
       static_cast<unsigned>(lines), 1, 1, 1};
   const unsigned steps[kMaxTensorMapRank] = {1, 1, 1, 1, 1};
   // The driver numbers its unsigned types and its swizzles by their size.
-  int type = flags & kTensorMapTf32 ? cuda::kTensorMapTypeTf32
+  int type = flags & kTensorMapTf32 ? kDriverTypeTf32
                                     : __builtin_ctzll(array.elementBytes());
   int swizzle = __builtin_ctzll(lineBytes / kPieceBytes);
   alignas(128) char encoded[kTensorMapBytes];
   cuda::Result result = call.driver->cuTensorMapEncodeTiled(
       encoded, type, static_cast<unsigned>(rank), first, sizes, strides + 1,
       box, steps,
-      /*interleave=*/0, swizzle, cuda::kPromoteTo128Bytes, /*fillWithNaN=*/0);
+      /*interleave=*/0, swizzle, kDriverL2Promotion, /*fillWithNaN=*/0);
   // On a GPU without tensor maps, the launch has the better error to give.
   constexpr int firstWithTensorMaps = 90;
   if (result == 0)

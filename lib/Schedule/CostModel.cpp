@@ -79,12 +79,10 @@ static double estimateWarpStep(const Chip &chip, const GemmProblem &problem,
 int64_t heddle::countStagingBuffers(const Chip &chip,
                                     const GemmProblem &problem,
                                     const Schedule &schedule) {
-  int64_t left = chip.sharedBytesPerBlock(schedule.minBlocks) - kTileAlignment -
-                 schedule.stages * getRingDemand(problem, schedule).slotBytes;
   int64_t warps =
       schedule.teams * schedule.consumers.size() * chip.warpsPerWarpgroup;
-  return std::clamp<int64_t>(left / (warps * kStagingBufferBytes), 0,
-                             kMaxStagingBuffers);
+  return countStagingBuffers(chip, getRingDemand(problem, schedule), warps,
+                             schedule.minBlocks);
 }
 
 ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,

@@ -120,6 +120,13 @@ std::optional<Family> heddle::getBestFamily(const Chip &chip, Factors factors) {
   return std::nullopt;
 }
 
+RegisterDemand heddle::getProducerDemand(int64_t warpgroups,
+                                         ProducerState state) {
+  // Each takes as many registers as a dimension.
+  return getCopyDemand(warpgroups,
+                       state.rank + state.checksBounds + state.locatesWork);
+}
+
 RegisterDemand heddle::getConsumerDemand(const Chip &chip, Family family,
                                          int64_t warpgroups, Grid part,
                                          int64_t accumulators,
@@ -236,10 +243,11 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   int64_t warps = schedule.consumers.size() * traits.warpsPerConsumer;
   llvm::SmallVector<RegisterDemand, 2> demands;
   if (traits.hasProducer) {
-    demands.push_back(getCopyDemand(
-        1, problem.rank + (schedule.split > 1 || !problem.groups.empty()) +
-               (problem.dynamic || clips(problem, schedule, true) ||
-                clips(problem, schedule, false))));
+    demands.push_back(getProducerDemand(
+        1, {problem.rank,
+            problem.dynamic || clips(problem, schedule, true) ||
+                clips(problem, schedule, false),
+            schedule.split > 1 || !problem.groups.empty()}));
     demands.back().pinned = schedule.producerRegisters;
   }
   demands.push_back(getConsumerDemand(

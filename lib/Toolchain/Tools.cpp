@@ -92,19 +92,30 @@ Expected<Assembly> heddle::assemble(StringRef ptxas, StringRef ptx,
   return Assembly{std::move(*cubin), parsePtxasLog(*log)};
 }
 
-Expected<std::string> heddle::linkSharedLibrary(StringRef object) {
-  // $CC may carry a launcher or flags.
-  std::string chosen = getEnv("CC");
+/// $CC may carry a launcher or flags.
+static SmallVector<StringRef> getLinkCommand() {
   SmallVector<StringRef> command;
-  SplitString(chosen, command);
+  SplitString(getenv("CC"), command);
   if (command.empty())
     command.push_back("cc");
-  ErrorOr<std::string> compiler = sys::findProgramByName(command.front());
+  return command;
+}
+
+Expected<std::string> heddle::findLinker() {
+  StringRef name = getLinkCommand().front();
+  ErrorOr<std::string> compiler = sys::findProgramByName(name);
   if (!compiler)
     return makeError("cannot find the C compiler '{0}' to link with; install "
                      "one, or name it in CC",
-                     command.front());
+                     name);
+  return *compiler;
+}
 
+Expected<std::string> heddle::linkSharedLibrary(StringRef object) {
+  Expected<std::string> compiler = findLinker();
+  if (!compiler)
+    return compiler;
+  SmallVector<StringRef> command = getLinkCommand();
   Workspace workspace;
   Expected<std::string> input = workspace.write("library.o", object);
   if (!input)

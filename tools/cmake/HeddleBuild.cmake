@@ -9,28 +9,65 @@ endif()
 # -O3 buys a compiler nothing over -O2, and takes longer to build.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-add_library(HeddleFlags INTERFACE)
+find_program(HEDDLE_CCACHE ccache)
+if(HEDDLE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_C_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/tools/setup/cached-compile.sh)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
+endif()
+
 # A private header of another folder is included as "lib/...".
-target_include_directories(HeddleFlags INTERFACE
-  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -fno-semantic-interposition
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fvisibility-inlines-hidden>")
+
+# heddle_export(TARGET NAME) makes TARGET known to other projects as Heddle::NAME.
+function(heddle_export target name)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY HEDDLE_EXPORTS ${target})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(Heddle::${name} ALIAS ${target})
+  else()
+    add_library(Heddle::${name} ALIAS ${target})
+  endif()
+endfunction()
+
+# What any code needs that includes Heddle's headers.
+add_library(HeddleHeaders INTERFACE)
+heddle_export(HeddleHeaders Headers)
+target_include_directories(HeddleHeaders INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 # Generated code is not ours to warn about.
-target_include_directories(HeddleFlags SYSTEM INTERFACE
-  ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_include_directories(HeddleHeaders SYSTEM INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
+
+# What C++ needs besides. MLIR's headers change layout with NDEBUG, so that has to
+# match the library.
+add_library(HeddleFlags INTERFACE)
+heddle_export(HeddleFlags Flags)
+target_link_libraries(HeddleFlags INTERFACE HeddleHeaders)
+target_compile_features(HeddleFlags INTERFACE cxx_std_17)
 target_compile_options(HeddleFlags INTERFACE
-  -Wall -Wextra -Wno-unused-parameter -fno-exceptions -fno-semantic-interposition
-  -fvisibility-inlines-hidden $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
-# MLIR's headers change layout with NDEBUG, so it has to match the library.
-target_compile_options(HeddleFlags INTERFACE
+  $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>>:-fno-rtti>
   $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>)
+
+if(HEDDLE_STATIC_LLVM)
+  include(${CMAKE_CURRENT_LIST_DIR}/StaticLLVM.cmake)
+else()
+  set(HEDDLE_LLVM_LIBRARIES LLVM)
+  set(HEDDLE_MLIR_LIBRARIES MLIR)
+endif()
 
 # heddle_library(NAME [MLIR] SOURCES ... [LINK ...])
 # MLIR marks a library that uses MLIR, and so the precompiled header.
 function(heddle_library name)
   cmake_parse_arguments(ARG "MLIR" "" "SOURCES;LINK" ${ARGN})
   add_library(${name} STATIC ${ARG_SOURCES})
-  target_link_libraries(${name} PUBLIC HeddleFlags ${ARG_LINK} LLVM)
+  string(REGEX REPLACE "^Heddle" "" short ${name})
+  heddle_export(${name} ${short})
+  target_link_libraries(${name} PUBLIC HeddleFlags ${ARG_LINK} ${HEDDLE_LLVM_LIBRARIES})
   if(ARG_MLIR)
-    target_link_libraries(${name} PUBLIC MLIR)
+    target_link_libraries(${name} PUBLIC ${HEDDLE_MLIR_LIBRARIES})
     target_precompile_headers(${name} REUSE_FROM HeddlePrecompiled)
     add_dependencies(${name} HeddleGenerated)
   endif()

@@ -3,12 +3,11 @@
 #include "heddle/Driver/Compile.h"
 #include "heddle/Driver/CrashGuard.h"
 #include "heddle/Driver/Files.h"
-#include "mlir/Parser/Parser.h"
+#include "heddle/Driver/ToolContext.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace heddle;
@@ -16,7 +15,7 @@ namespace cl = llvm::cl;
 
 static cl::OptionCategory category("heddle-compile options");
 static cl::opt<std::string> input(cl::Positional, cl::desc("<input>"),
-                                  cl::Required, cl::cat(category));
+                                  cl::cat(category));
 static cl::opt<std::string> output("o", cl::desc("Where to write"),
                                    cl::value_desc("file"), cl::init("-"),
                                    cl::cat(category));
@@ -61,6 +60,15 @@ static cl::opt<SmemSpill> smemSpill(
 static cl::opt<std::string>
     report("report", cl::desc("Write what --explain prints as JSON"),
            cl::value_desc("file"), cl::cat(category));
+
+static cl::opt<std::string>
+    manifest("manifest",
+             cl::desc("Write what it takes to launch the kernels as JSON"),
+             cl::value_desc("file"), cl::cat(category));
+static cl::opt<bool> printTools(
+    "print-tools",
+    cl::desc("Print the other files that the output depends on, and exit"),
+    cl::cat(category));
 
 static cl::opt<bool> allowTf32("allow-tf32",
                                cl::desc("Let f32 factors be rounded to tf32"),
@@ -117,6 +125,7 @@ static CompileOptions getOptions() {
   options.lowering.maxParamBytes = maxParamBytes;
   options.lowering.copyTables = copyTables;
   options.report = !report.empty();
+  options.launchData = !manifest.empty();
   options.kind =
       kind.getNumOccurrences()
           ? kind
@@ -148,11 +157,16 @@ static int write(const Artifacts &artifacts, OutputKind written) {
                   "'; name another file with --header");
     files.push_back({headerPath, artifacts.header});
   }
-  for (const OutputFile &file : files)
-    if (!report.empty() && isSameFile(report, file.path))
-      return fail("the report would overwrite '" + file.path + "'");
-  if (!report.empty())
-    files.push_back({report, artifacts.report});
+  for (auto [option, contents] : {std::pair{&report, &artifacts.report},
+                                  {&manifest, &artifacts.manifest}}) {
+    if (option->empty())
+      continue;
+    for (const OutputFile &file : files)
+      if (isSameFile(*option, file.path))
+        return fail("the " + option->ArgStr + " would overwrite '" + file.path +
+                    "'");
+    files.push_back({*option, *contents});
+  }
   for (const OutputFile &file : files)
     if (isSameFile(input, file.path))
       return fail("'" + file.path + "' is the input file");
@@ -162,20 +176,14 @@ static int write(const Artifacts &artifacts, OutputKind written) {
 }
 
 static int run() {
-  setCrashMessage("heddle-compile: error: cannot read '" + input +
-                  "': it is damaged, or nests too deep");
-  auto file = readInput(input);
-  if (llvm::Error error = file ? checkMlirNesting(**file) : file.takeError())
-    return fail(toString(std::move(error)));
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
-
-  mlir::DialectRegistry registry;
-  registerCompilerDialects(registry);
-  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
-  context.printOpOnDiagnostic(false);
-  mlir::SourceMgrDiagnosticHandler diagnostics(sources, &context);
-  auto module = parseInput(sources, context);
+  if (printTools) {
+    llvm::outs() << describeTools(ptxas);
+    return 0;
+  }
+  if (input.empty())
+    return fail("no input file; see --help");
+  ToolContext tool("heddle-compile");
+  auto module = tool.read(input);
   if (!module)
     return 1;
   setCrashMessage("heddle-compile: error: internal error while compiling '" +

@@ -114,6 +114,8 @@ install_basics() {
   have ninja || missing+=(ninja-build)
   have ccache || missing+=(ccache)
   have git || missing+=(git)
+  # CPack finds what a .deb depends on with these.
+  ! have dpkg || { have dpkg-shlibdeps && have file; } || missing+=(dpkg-dev file)
   # nvcc preprocesses with g++, which also brings cc and the C library's headers.
   { have cc && have g++; } || missing+=(g++)
   python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3 python3-venv)

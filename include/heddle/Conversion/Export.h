@@ -22,6 +22,9 @@ struct Parameter {
   /// The dimensions whose sizes, and whose strides, follow an array's pointer.
   llvm::SmallVector<int64_t> getPassedSizes() const;
   llvm::SmallVector<int64_t> getPassedStrides() const;
+  /// The names of what C passes for it: itself, and then those sizes and
+  /// strides.
+  llvm::SmallVector<std::string> getInputNames() const;
 };
 
 /// A function's entry point takes `arguments`, then `results`, then a stream.

@@ -3,6 +3,7 @@
 #ifndef HEDDLE_DRIVER_COMPILE_H
 #define HEDDLE_DRIVER_COMPILE_H
 
+#include "heddle/LaunchData/LaunchData.h"
 #include "heddle/Pipelines/Pipelines.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -15,6 +16,8 @@ struct CompileOptions {
   OutputKind kind = OutputKind::Ptx;
   /// Whether to fill in the report of the artifacts.
   bool report = false;
+  /// The same for their launch data, which needs public functions.
+  bool launchData = false;
 };
 
 struct Artifacts {
@@ -23,10 +26,17 @@ struct Artifacts {
   std::string header;
   /// The choices and their results, as JSON.
   std::string report;
+  /// The launch data of each public function, and all of it as JSON.
+  std::vector<FunctionLaunches> launches = {};
+  std::string manifest = {};
 };
 
-/// Registers what compile() needs.
+/// Registers what compile() needs, and unless LLVM is linked statically, all
+/// other upstream dialects too.
 void registerCompilerDialects(mlir::DialectRegistry &registry);
+
+/// The programs and libraries that compile() would use, as JSON.
+std::string describeTools(llvm::StringRef ptxas);
 
 /// Compiles `module`, and uses it up. Problems are reported as diagnostics.
 mlir::FailureOr<Artifacts> compile(mlir::ModuleOp module,

@@ -46,6 +46,17 @@ void buildArrangePipeline(mlir::OpPassManager &passes,
 void buildGemmToNVVMPipeline(mlir::OpPassManager &passes,
                              const LoweringOptions &options);
 
+/// Two parts of those: from GEMMs to roles and channels, and on to barriers.
+void buildGemmToRolesPipeline(mlir::OpPassManager &passes,
+                              const LoweringOptions &options);
+void buildChannelsToBarriersPipeline(mlir::OpPassManager &passes,
+                                     const LoweringOptions &options);
+
+/// From linalg to functions that the simulator can run. With `options`, their
+/// contractions become roles and channels, and else they stay as they are.
+void buildSimulationPipeline(mlir::OpPassManager &passes,
+                             const LoweringOptions *options);
+
 /// From linalg to the bufferized functions that `heddle-export-functions`
 /// takes: all their work is GEMMs and parallel kernels.
 void buildBufferizePipeline(mlir::OpPassManager &passes,
@@ -54,6 +65,15 @@ void buildBufferizePipeline(mlir::OpPassManager &passes,
 /// From the host code that `heddle-lower-to-nvvm` leaves to the LLVM dialect.
 void buildHostToLLVMPipeline(mlir::OpPassManager &passes);
 
+/// The same for a whole program, which goes on to `mlir-runner` or
+/// `mlir-translate` and links libHeddleRuntime. This is `heddle-host-to-llvm`.
+void buildProgramToLLVMPipeline(mlir::OpPassManager &passes);
+
+/// Reads options as they are written in the braces of `heddle-lower-to-nvvm`.
+mlir::FailureOr<LoweringOptions>
+parseLoweringOptions(llvm::StringRef text, llvm::raw_ostream &errors);
+
+/// Registers the dialect, and its ops for the transform dialect.
 void registerDialect(mlir::DialectRegistry &registry);
 
 /// Registers all passes and pipelines. Calling it again does nothing.

@@ -56,6 +56,10 @@ planSharedMemory(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
 /// Checks that `bytes` can be static shared memory, as the spill pragma needs.
 llvm::Error checkStaticSharedMemory(const Chip &chip, int64_t bytes);
 
+/// The staging buffers that `rings` leave room for, for each storing warp.
+int64_t countStagingBuffers(const Chip &chip, llvm::ArrayRef<RingDemand> rings,
+                            int64_t storingWarps, int64_t minBlocks);
+
 } // namespace heddle
 
 #endif // HEDDLE_RESOURCES_SHAREDMEMORY_H

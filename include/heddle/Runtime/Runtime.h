@@ -2,6 +2,8 @@
 //
 // Upstream's launch calls return nothing, so the status lives in the thread.
 // After the first failure of a call, every function here does nothing.
+// Outside a call, work goes to the default stream and a failure ends the
+// process.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,6 +36,11 @@ constexpr int64_t kTensorMapBytes = 128;
 constexpr int64_t kTensorMapTf32 = 1;
 /// The kernel will not use the map, and the array may not suit one.
 constexpr int64_t kTensorMapUnused = 2;
+
+/// The driver's numbers for tf32 elements, and for loading 128 bytes into L2 at
+/// once.
+constexpr int kDriverTypeTf32 = 11;
+constexpr int kDriverL2Promotion = 2;
 
 /// Shrinks the grid to the clusters that the device holds at once.
 constexpr int64_t kLaunchPersistent = 1;
@@ -123,6 +130,7 @@ void heddleSetLaunchFlags(int64_t flags);
 
 // What upstream turns gpu.binary and gpu.launch_func into.
 void *mgpuModuleLoad(const void *image, size_t bytes);
+void *mgpuModuleLoadJIT(const void *ptx, int optimizationLevel);
 void mgpuModuleUnload(void *module);
 void *mgpuModuleGetFunction(void *module, const char *name);
 void mgpuLaunchKernel(void *kernel, intptr_t gridX, intptr_t gridY,

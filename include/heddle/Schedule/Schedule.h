@@ -161,6 +161,18 @@ struct Footprint {
 /// The fastest family that multiplies such factors on `chip`, if any does.
 std::optional<Family> getBestFamily(const Chip &chip, Factors factors);
 
+/// What a producer has to keep track of.
+struct ProducerState {
+  /// Of its arrays.
+  int64_t rank = 2;
+  /// Whether it clips its loads, or has counts that only a call knows.
+  bool checksBounds = false;
+  /// Whether its work is the parts of a split, or the members of a group.
+  bool locatesWork = false;
+};
+
+RegisterDemand getProducerDemand(int64_t warpgroups, ProducerState state);
+
 /// The demand of a role whose consumers multiply parts of `part` rows and
 /// columns, and whose threads hold `accumulators` sums.
 RegisterDemand getConsumerDemand(const Chip &chip, Family family,

@@ -5,6 +5,7 @@
 
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Dialect/Utils/Walk.h"
 #include "heddle/Runtime/Runtime.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -119,11 +120,9 @@ LLVM::LLVMFuncOp KernelModule::addFunction(Location location, StringRef name) {
 }
 
 static int64_t getLaunchFlags(LaunchOp launch) {
-  bool shares = launch.walk([](ShareOp) { return WalkResult::interrupt(); })
-                    .wasInterrupted();
   return (launch.getPersistent() ? kLaunchPersistent : 0) |
          (launch.getEarlyStart() ? kLaunchEarly : 0) |
-         (shares ? kLaunchTogether : 0);
+         (containsOp<ShareOp>(launch) ? kLaunchTogether : 0);
 }
 
 static void attachTarget(ModuleOp host, const Chip &chip) {

@@ -46,6 +46,13 @@ Value heddle::electLane(IntBuilder &b) {
   return NVVM::ElectSyncOp::create(b, b.getI1Type(), /*membermask=*/Value());
 }
 
+void heddle::fenceForAsyncUnits(IntBuilder &b) {
+  NVVM::FenceProxyOp::create(
+      b, NVVM::ProxyKind::async_shared,
+      NVVM::SharedSpaceAttr::get(b.getContext(),
+                                 NVVM::SharedSpace::shared_cta));
+}
+
 void heddle::keepRolled(scf::ForOp loop) {
   MLIRContext *context = loop.getContext();
   auto unroll = LLVM::LoopUnrollAttr::get(

@@ -38,7 +38,8 @@ public:
   unsigned waitLimitMs;
   /// The start of shared memory.
   mlir::Value shared;
-  /// Whether wgmma gets f32 tiles.
+  /// Whether wgmma reads tiles, and whether any are of f32.
+  bool hasWgmma = false;
   bool multipliesTf32 = false;
 };
 
@@ -72,6 +73,10 @@ struct Role {
 
 /// Whether this is the one lane that the warp elects, the same every time.
 mlir::Value electLane(IntBuilder &b);
+
+/// Shows what this thread has written to shared memory to the copy engine and
+/// to wgmma.
+void fenceForAsyncUnits(IntBuilder &b);
 
 /// Inline PTX with a result of `type`, or none. It has side effects unless it
 /// has a result and leaves memory alone.

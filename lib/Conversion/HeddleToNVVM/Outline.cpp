@@ -9,6 +9,7 @@
 #include "Outline.h"
 
 #include "Patterns.h"
+#include "heddle/Dialect/Utils/Walk.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -67,13 +68,7 @@ static void inlineRole(IntBuilder &b, Role &role) {
 /// before the earlier one, and the next would not wait for that.
 static void waitForEarlierKernel(RoleOp role) {
   auto first = llvm::find_if(*role.getBody(), [](Operation &op) {
-    return op
-        .walk([](Operation *nested) {
-          return isa<BulkLoadOp, ThreadLoadOp, ReadOp, StoreOp, ShareOp>(nested)
-                     ? WalkResult::interrupt()
-                     : WalkResult::advance();
-        })
-        .wasInterrupted();
+    return containsOp<BulkLoadOp, ThreadLoadOp, ReadOp, StoreOp, ShareOp>(&op);
   });
   OpBuilder b(role.getBody(), first);
   NVVM::GriddepcontrolOp::create(b, role.getLoc(),
@@ -98,11 +93,8 @@ static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
     role.warp = b.rem(warp, role.getTeamWarps());
   if (kernel.launch.getEarlyStart())
     waitForEarlierKernel(op);
-  if (op.getStaging()) {
-    role.nextStagingBuffer =
-        memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
-    memref::StoreOp::create(b, b.i32(0), role.nextStagingBuffer);
-  }
+  if (op.getStaging())
+    role.nextStagingBuffer = b.createVariable(0);
   auto moveHere = [&] {
     op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
   };
@@ -114,9 +106,7 @@ static LogicalResult buildRole(IntBuilder b, Kernel &kernel, RoleOp op,
   if (op.getStaging())
     NVVM::CpAsyncBulkWaitGroupOp::create(b, 0U, /*read=*/b.getUnitAttr());
 
-  if (kernel.chip.hasAsyncCopy && op.walk([](ThreadLoadOp) {
-                                      return WalkResult::interrupt();
-                                    }).wasInterrupted())
+  if (kernel.chip.hasAsyncCopy && containsOp<ThreadLoadOp>(op))
     NVVM::CpAsyncWaitGroupOp::create(b, 0U);
   if (failed(lowerRoleBody(role)))
     return failure();
@@ -173,23 +163,23 @@ static void prefetchTensorMaps(IntBuilder &b, Kernel &kernel) {
 }
 
 bool heddle::usesHopperUnits(LaunchOp launch) {
-  auto visit = [](Operation *op) {
-    bool uses = isa<BarriersOp>(op) ||
-                llvm::any_of(op->getResultTypes(), [](Type type) {
-                  auto sums = dyn_cast<AccumulatorType>(type);
-                  return sums && sums.getFamily() == MmaFamily::Wgmma;
-                });
-    return uses ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return launch.getEarlyStart() || launch.walk(visit).wasInterrupted();
+  return launch.getEarlyStart() || findOp(launch, [](Operation *op) {
+           return isa<BarriersOp>(op) ||
+                  llvm::any_of(op->getResultTypes(), [](Type type) {
+                    auto sums = dyn_cast<AccumulatorType>(type);
+                    return sums && sums.getFamily() == MmaFamily::Wgmma;
+                  });
+         });
 }
 
 LogicalResult heddle::outlineKernel(Kernel &kernel,
                                     LLVM::GlobalOp sharedMemory) {
   int64_t threads = kernel.launch.getWarpgroups() * kernel.chip.warpgroupSize();
   kernel.launch.walk([&](MmaOp mma) {
-    kernel.multipliesTf32 |= mma.getType().getFamily() == MmaFamily::Wgmma &&
-                             mma.getLhs().getType().getElementType().isF32();
+    if (mma.getType().getFamily() != MmaFamily::Wgmma)
+      return;
+    kernel.hasWgmma = true;
+    kernel.multipliesTf32 |= mma.getLhs().getType().getElementType().isF32();
   });
   IntBuilder b(kernel.launch.getLoc(), kernel.launch.getContext());
   Block *entry = b.createBlock(&kernel.function.getBody());

@@ -123,10 +123,7 @@ void Box::fill(ArrayRef<Value> pairs) {
 }
 
 void Box::storeInBulk(Position origin) {
-  NVVM::FenceProxyOp::create(
-      b, NVVM::ProxyKind::async_shared,
-      NVVM::SharedSpaceAttr::get(b.getContext(),
-                                 NVVM::SharedSpace::shared_cta));
+  fenceForAsyncUnits(b);
   NVVM::SyncWarpOp::create(b, getAllLanes(b));
   Major major = byRows ? Major::Row : Major::Column;
   Value map = output.array.getTensorMap(

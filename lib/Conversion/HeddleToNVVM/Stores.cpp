@@ -68,6 +68,8 @@ private:
   SmallVector<Pair> tradePieces(ArrayRef<Value> pieces, Type element);
   SmallVector<Strip> computeStrip(const Place &place, Inputs inputs);
   void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
+  void storeToTile(const SharedTile &tile, ArrayRef<Value> pairs,
+                   const Place &place);
   SmallVector<Place> listPlaces(int64_t pressure);
 
   StoreOp op;
@@ -144,7 +146,7 @@ static bool loadsInPieces(Type input, int64_t columns) {
 StoreLowering::Inputs StoreLowering::loadInputs(const Place &place) {
   Inputs inputs(op.getInputs().size());
   for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs)) {
-    if (!op.isStaged() || !loadsInPieces(input.getType(), place.columns)) {
+    if (!op.followsWgmma() || !loadsInPieces(input.getType(), place.columns)) {
       for (int64_t index = 0; index < place.countPairs(); ++index)
         loaded.pairs.push_back(loadPair(input, getPair(place.origin, index)));
       continue;
@@ -219,7 +221,7 @@ SmallVector<Strip> StoreLowering::computeStrip(const Place &place,
       arguments.push_back(loaded.pairs[index]);
     for (auto [strip, pair] :
          llvm::zip_equal(strips, inlineForPair(b, op.getEpilogue(), arguments,
-                                               op.isStaged())))
+                                               op.followsWgmma())))
       strip.push_back(packVector(b, pair));
   }
   return strips;
@@ -241,6 +243,31 @@ void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs,
                               whole ? 2 * bytes : bytes);
       });
     }
+}
+
+void StoreLowering::storeToTile(const SharedTile &tile, ArrayRef<Value> pairs,
+                                const Place &place) {
+  Position origin = getPartOrigin(b, role, type);
+  origin.row = b.mad(b.rem(role.warp, type.getTraits().warpsPerConsumer),
+                     kStagingRows, origin.row);
+  Position own = getPair(origin, 0);
+  int64_t bytes = tile.type.getElementBytes();
+  for (auto [index, pair] : llvm::enumerate(pairs)) {
+    int64_t rows = place.slab * type.getTraits().rowStep + index % 2 * 8;
+    int64_t columns = place.first + index / 2 * kWgmmaColumnStep;
+    if (tile.type.getMajor() == Major::Row) {
+      Value byte = b.mul(b.add(own.column, columns), bytes);
+      LLVM::StoreOp::create(b, pair, tile.getAddress(b, own.row, rows, byte),
+                            2 * bytes);
+      continue;
+    }
+    Value byte = b.mul(b.add(own.row, rows), bytes);
+    for (int i : {0, 1}) {
+      Value element = LLVM::ExtractElementOp::create(b, pair, b.i32(i));
+      LLVM::StoreOp::create(
+          b, element, tile.getAddress(b, own.column, columns + i, byte), bytes);
+    }
+  }
 }
 
 SmallVector<StoreLowering::Place> StoreLowering::listPlaces(int64_t pressure) {
@@ -288,8 +315,13 @@ void StoreLowering::run() {
     next = looksAhead && index + 1 < places.size()
                ? loadInputs(places[index + 1])
                : Inputs();
-    for (auto [output, strip] :
-         llvm::zip_equal(op.getOutputs(), computeStrip(place, inputs))) {
+    for (auto [output, lowered, strip] :
+         llvm::zip_equal(op.getOutputs(), adaptor.getOutputs(),
+                         computeStrip(place, inputs))) {
+      if (auto tile = dyn_cast<TileType>(output.getType())) {
+        storeToTile({role.kernel, tile, lowered}, strip, place);
+        continue;
+      }
       Position origin = place.origin;
       ArrayRef<Value> rest = strip;
       if (op.isStaged())
@@ -298,6 +330,12 @@ void StoreLowering::run() {
       storeDirectly(output, rest, origin);
     }
   }
+  if (llvm::none_of(op.getOutputs().getTypes(), llvm::IsaPred<TileType>))
+    return;
+  // One lane commits for its whole warp.
+  if (role.kernel.hasWgmma)
+    fenceForAsyncUnits(b);
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
 }
 
 static Results lowerStore(StoreOp op, StoreOpAdaptor adaptor, Role &role,

@@ -115,6 +115,8 @@ static Results lowerSync(RoleSyncOp op, RoleSyncOpAdaptor, Role &role,
                          IntBuilder &b) {
   if (op.getPending() && role.kernel.chip.hasAsyncCopy)
     NVVM::CpAsyncWaitGroupOp::create(b, uint32_t(*op.getPending()));
+  if (op.getPending() && role.kernel.hasWgmma)
+    fenceForAsyncUnits(b);
   Value number = b.i32(role.barrierNumber);
   NVVM::BarrierOp::create(b, TypeRange(), number, b.i32(role.getThreads()),
                           /*reductionOp=*/nullptr,

@@ -44,6 +44,15 @@ SmallVector<int64_t> Parameter::getPassedStrides() const {
   return findDynamic(array.getStridesAndOffset().first);
 }
 
+SmallVector<std::string> Parameter::getInputNames() const {
+  SmallVector<std::string> names{name};
+  for (int64_t dim : getPassedSizes())
+    names.push_back(name + "_size" + std::to_string(dim));
+  for (int64_t dim : getPassedStrides())
+    names.push_back(name + "_stride" + std::to_string(dim));
+  return names;
+}
+
 Type heddle::getCScalarType(Type scalar) {
   Builder b(scalar.getContext());
   if (scalar.isF16() || scalar.isBF16() || scalar.isF32())

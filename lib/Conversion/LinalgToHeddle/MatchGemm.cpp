@@ -2,6 +2,7 @@
 
 #include "Rewrite.h"
 #include "heddle/Conversion/Buffers.h"
+#include "heddle/Conversion/MatchGemms.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -25,69 +26,92 @@ static bool overwritesFactor(linalg::LinalgOp op) {
          });
 }
 
+static bool isInKernel(Operation *op) {
+  return op->getParentOfType<gpu::LaunchOp>() ||
+         op->getParentOfType<gpu::GPUModuleOp>() ||
+         op->getParentOfType<linalg::LinalgOp>() ||
+         op->getParentOfType<LaunchOp>();
+}
+
+Arithmetic heddle::getAllowedArithmetic(bool allowTf32,
+                                        bool fp8FastAccumulate) {
+  return bitEnumSet(bitEnumSet(Arithmetic::Plain, Arithmetic::Tf32, allowTf32),
+                    Arithmetic::FastAccumulate, fp8FastAccumulate);
+}
+
+SmallVector<GemmOp> heddle::matchGemms(RewriterBase &rewriter,
+                                       ArrayRef<Operation *> contractions,
+                                       const Chip &chip, Arithmetic arithmetic,
+                                       Decline decline) {
+  SetVector<Operation *> sound;
+  for (Operation *op : contractions)
+    if (!looksLikeContraction(op))
+      decline(op, "it is no contraction", /*fatal=*/false);
+    else if (isInKernel(op))
+      decline(op, "it is inside a kernel or a nested module", /*fatal=*/false);
+    else if (overwritesFactor(cast<linalg::LinalgOp>(op)))
+      decline(op,
+              "the output overlaps a factor, which would be overwritten "
+              "while it is still being read; write to another buffer",
+              /*fatal=*/true);
+    else
+      sound.insert(op);
+
+  if (sound.empty())
+    return {};
+  MatchOptions options{chip, arithmetic};
+  GemmRewriter gemmRewriter(rewriter,
+                            SymbolTable::getNearestSymbolTable(sound.front()));
+  SmallVector<GemmOp> gemms;
+  DenseSet<Operation *> taken;
+  for (Operation *op : sound) {
+    if (taken.contains(op))
+      continue;
+    // The scalar code needs a region around it, but no place in the module.
+    OwningOpRef<ModuleOp> scratch = ModuleOp::create(op->getLoc());
+    llvm::Expected<Fusion> fusion =
+        Fusion::match(op, options, *scratch->getBody());
+    if (!fusion) {
+      decline(op, toString(fusion.takeError()), /*fatal=*/false);
+      continue;
+    }
+    taken.insert_range(fusion->members);
+    gemms.push_back(gemmRewriter.rewrite(*fusion));
+  }
+  gemmRewriter.finish();
+  return gemms;
+}
+
 namespace {
 
 struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
   using Base::Base;
 
-  /// Whether `op` runs on the host, in a function of this very module.
-  bool isHostCode(Operation *op) {
-    return !op->getParentOfType<gpu::LaunchOp>() &&
-           !op->getParentOfType<linalg::LinalgOp>() &&
-           SymbolTable::getNearestSymbolTable(op) == getOperation();
-  }
-
-  void decline(Operation *op, const Twine &reason) {
-    (requireGemm ? emitError(op->getLoc()) : emitRemark(op->getLoc()))
-        << "'" << op->getName() << "' is not taken: " << reason;
-    if (requireGemm)
-      signalPassFailure();
-  }
-
   void runOnOperation() override {
     const Chip *target = getChipOrReport(getOperation(), chip);
     if (!target)
       return signalPassFailure();
-    MatchOptions options{*target, Arithmetic::Plain};
-    options.arithmetic =
-        bitEnumSet(options.arithmetic, Arithmetic::Tf32, allowTf32);
-    options.arithmetic = bitEnumSet(
-        options.arithmetic, Arithmetic::FastAccumulate, fp8FastAccumulate);
-
+    auto decline = [&](Operation *op, const Twine &reason, bool fatal) {
+      if (fatal)
+        emitError(op->getLoc(), reason);
+      else
+        (requireGemm ? emitError(op->getLoc()) : emitRemark(op->getLoc()))
+            << "'" << op->getName() << "' is not taken: " << reason;
+      if (fatal || requireGemm)
+        signalPassFailure();
+    };
     SmallVector<Operation *> contractions;
-    bool sound = true;
     getOperation().walk([&](linalg::LinalgOp op) {
       if (!looksLikeContraction(op))
         return;
-      if (!isHostCode(op))
-        return decline(op, "it is inside a kernel or a nested module");
-      if (!overwritesFactor(op))
-        return contractions.push_back(op);
-      emitError(op.getLoc(),
-                "the output overlaps a factor, which would be overwritten "
-                "while it is still being read; write to another buffer");
-      sound = false;
+      if (SymbolTable::getNearestSymbolTable(op) == getOperation())
+        contractions.push_back(op);
+      else
+        decline(op, "it is inside a kernel or a nested module", false);
     });
-    if (!sound)
-      signalPassFailure();
-
-    GemmRewriter rewriter;
-    DenseSet<Operation *> taken;
-    for (Operation *op : contractions) {
-      if (taken.contains(op))
-        continue;
-      // The scalar code needs a region around it, but no place in the module.
-      OwningOpRef<ModuleOp> scratch = ModuleOp::create(op->getLoc());
-      llvm::Expected<Fusion> fusion =
-          Fusion::match(op, options, *scratch->getBody());
-      if (!fusion) {
-        decline(op, toString(fusion.takeError()));
-        continue;
-      }
-      taken.insert_range(fusion->members);
-      rewriter.rewrite(*fusion);
-    }
-    rewriter.finish();
+    IRRewriter rewriter(&getContext());
+    matchGemms(rewriter, contractions, *target,
+               getAllowedArithmetic(allowTf32, fp8FastAccumulate), decline);
   }
 };
 

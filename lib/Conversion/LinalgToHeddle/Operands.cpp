@@ -77,10 +77,7 @@ Value Operands::findPlainView(const Source &source, const Dimensions &dims) {
                    [](const Term &term) { return term.axis != kOrigin; });
     if (fits && origin == space.simplify(address)) {
       Value buffer = getBuffer(source);
-      AffineMap swap = AffineMap::getPermutationMap(order, b.getContext());
-      return transposed ? memref::TransposeOp::create(b, buffer,
-                                                      AffineMapAttr::get(swap))
-                        : buffer;
+      return transposed ? b.transposeMatrices(buffer) : buffer;
     }
     std::swap(order.end()[-1], order.end()[-2]);
   }

@@ -14,13 +14,7 @@ static Source buildFactorSums(IntBuilder &b, Operands &operands,
                               Arrangement dims, Value factor, bool isLhs,
                               bool isUnsigned, Block &code) {
   if (!isLhs) {
-    auto order = llvm::to_vector(
-        llvm::seq<unsigned>(cast<MemRefType>(factor.getType()).getRank()));
-    std::swap(order.end()[-1], order.end()[-2]);
-    factor = memref::TransposeOp::create(
-        b, factor,
-        AffineMapAttr::get(
-            AffineMap::getPermutationMap(order, b.getContext())));
+    factor = b.transposeMatrices(factor);
     dims.m = dims.n;
   }
   dims.n = {};
@@ -44,7 +38,16 @@ static Source buildFactorSums(IntBuilder &b, Operands &operands,
   return sums;
 }
 
-void GemmRewriter::rewrite(Fusion &fusion) {
+GemmRewriter::GemmRewriter(RewriterBase &listener, Operation *root)
+    : listener(listener) {
+  // An earlier match may have numbered reads already.
+  root->walk([&](bufferization::ToBufferOp read) {
+    if (auto number = read->getAttrOfType<IntegerAttr>("read"))
+      reads = std::max(reads, number.getInt() + 1);
+  });
+}
+
+GemmOp GemmRewriter::rewrite(Fusion &fusion) {
   Space &space = fusion.space;
   SmallVector<Definition> definitions = fusion.getOutputs();
   SmallVector<Source> targets;
@@ -127,6 +130,7 @@ void GemmRewriter::rewrite(Fusion &fusion) {
   eraseUnused([&](Operation *op) {
     return !fusion.members.contains(op) && looksLikeContraction(op);
   });
+  return gemm;
 }
 
 /// Adds the ops that made what `op` uses.
@@ -175,7 +179,7 @@ void GemmRewriter::replaceMembers(Fusion &fusion,
   for (Operation *member : fusion.members)
     if (member->getNumResults() == 0) {
       maybeUnused.remove(member);
-      member->erase();
+      listener.eraseOp(member);
     }
 }
 
@@ -187,7 +191,7 @@ void GemmRewriter::eraseUnused(function_ref<bool(Operation *)> isPending) {
         op->hasOneUse() &&
         hasSingleEffect<MemoryEffects::Free>(*op->user_begin()) &&
         op->user_begin()->use_empty())
-      op->user_begin()->erase();
+      listener.eraseOp(*op->user_begin());
     if (llvm::is_contained(results, op) || !isOpTriviallyDead(op))
       continue;
     auto visit = [&](Operation *nested) {
@@ -204,7 +208,7 @@ void GemmRewriter::eraseUnused(function_ref<bool(Operation *)> isPending) {
       llvm::erase(later, nested);
     });
     noteOperands(op, maybeUnused);
-    op->erase();
+    listener.eraseOp(op);
   }
 
   maybeUnused.insert_range(later);

@@ -10,8 +10,12 @@ namespace heddle {
 
 class GemmRewriter {
 public:
+  /// Works under `root`. `listener` gets to erase every op that was there
+  /// before.
+  GemmRewriter(mlir::RewriterBase &listener, mlir::Operation *root);
+
   /// Replaces the members of `fusion`, and erases what only fed them.
-  void rewrite(Fusion &fusion);
+  GemmOp rewrite(Fusion &fusion);
 
   /// Frees the results that only GEMMs read. The rest now belong to whoever
   /// receives their tensor.
@@ -23,6 +27,7 @@ private:
                  llvm::ArrayRef<std::pair<mlir::Value, mlir::Value>> buffers);
   void eraseUnused(llvm::function_ref<bool(mlir::Operation *)> isPending);
 
+  mlir::RewriterBase &listener;
   llvm::SmallVector<mlir::bufferization::ToTensorOp> results;
   llvm::SetVector<mlir::Operation *> maybeUnused;
   int64_t reads = 0;

@@ -101,6 +101,12 @@ LogicalResult GatherOp::verify() {
   return verifySharing(*this, getResultTypes(), getWorkspace().getType());
 }
 
+SmallVector<Value> StoreOp::getArrayOutputs() {
+  return llvm::filter_to_vector(getOutputs(), [](Value output) {
+    return isa<MemRefType>(output.getType());
+  });
+}
+
 LogicalResult StoreOp::verify() {
   if (getAccumulators().empty() || getOutputs().empty())
     return emitOpError("expected at least one accumulator and one output");
@@ -109,22 +115,39 @@ LogicalResult StoreOp::verify() {
   if (failed(verifyLanded(*this, getAccumulators())))
     return failure();
 
-  auto output = cast<MemRefType>(getOutputs().front().getType());
-  if (output.getRank() < 2)
+  AccumulatorType sums = getAccumulatorType();
+  for (Type type : getOutputs().getTypes())
+    if (auto tile = dyn_cast<TileType>(type);
+        tile && (tile.getRows() != sums.getRows() ||
+                 tile.getColumns() != sums.getColumns()))
+      return emitOpError() << "expected a tile of " << sums.getRows() << "x"
+                           << sums.getColumns() << ", found " << tile;
+
+  SmallVector<Value> outputs = getArrayOutputs();
+  MemRefType widest;
+  if (!outputs.empty())
+    widest = cast<MemRefType>(outputs.front().getType());
+  if (widest && widest.getRank() < 2)
     return emitOpError() << "expected outputs of rank 2 or more, found "
-                         << output;
-  MemRefType widest = output;
+                         << widest;
+  if (widest && llvm::is_contained(widest.getShape(), 0))
+    return emitOpError("output 0 is empty");
   for (Type type : getInputs().getTypes())
     if (auto input = dyn_cast<MemRefType>(type);
-        input && input.getRank() > widest.getRank())
+        input && (!widest || input.getRank() > widest.getRank()))
       widest = input;
-  if (int64_t(getIndices().size()) != widest.getRank())
-    return emitOpError() << "expected " << widest.getRank()
-                         << " indices, found " << getIndices().size();
-  if (llvm::is_contained(output.getShape(), 0))
-    return emitOpError("output 0 is empty");
-  return verifyEpilogueArrays(*this, getInputs(), getOutputs(),
-                              widest.getShape(), /*batchIsOptional=*/true);
+  if (widest &&
+      (widest.getRank() < 2 || llvm::is_contained(widest.getShape(), 0)))
+    return emitOpError() << "expected inputs of rank 2 or more that are not "
+                         << "empty, found " << widest;
+  int64_t rank = widest ? widest.getRank() : 2;
+  if (int64_t(getIndices().size()) != rank)
+    return emitOpError() << "expected " << rank << " indices, found "
+                         << getIndices().size();
+  if (!widest)
+    return success();
+  return verifyEpilogueArrays(*this, getInputs(), outputs, widest.getShape(),
+                              /*batchIsOptional=*/true);
 }
 
 LogicalResult StoreOp::verifyRegions() {

@@ -14,6 +14,8 @@ using namespace heddle;
 using namespace mlir;
 
 int64_t heddle::getElementBytes(Type type) {
+  if (auto tile = dyn_cast<TileType>(type))
+    return tile.getElementBytes();
   Type element = getElementTypeOrSelf(type);
   if (element.isIndex())
     return sizeof(int64_t);

@@ -29,6 +29,7 @@ ChannelUsers heddle::getChannelUsers(ChannelOp channel) {
       auto copy = dyn_cast<CopyOp>(op);
       if (!copy || !isOurs(copy.getSlot()))
         return;
+      users.hasCopies = true;
       std::optional<uint64_t> axis = copy.getMulticast();
       if (axis && launch.getClusterShape()[*axis] > 1 &&
           !llvm::is_contained(users.multicastAxes, *axis))

@@ -36,6 +36,8 @@ EpilogueCost heddle::getEpilogueCost(Region &epilogue, ValueRange inputs,
   int64_t arrays = 0;
   bool dynamic = false;
   auto visit = [&](Value value, int64_t &bytes) {
+    if (isa<TileType>(value.getType()))
+      cost.registers += strip;
     auto type = dyn_cast<MemRefType>(value.getType());
     if (!type)
       return;

@@ -2,6 +2,7 @@
 
 #include "Verifiers.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
+#include "heddle/Dialect/Utils/Walk.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace heddle;
@@ -36,10 +37,16 @@ static LogicalResult verifyChannelUsers(ChannelOp channel) {
       (users.feedsItself() || users.consumers.size() > 1))
     return channel.emitOpError("goes to a role with teams, which has to be its "
                                "only consumer and cannot fill it");
-  if (users.feedsItself() &&
-      (users.consumers != users.producers || !users.multicastAxes.empty()))
+  RoleOp producer = users.producers.front();
+  if (producer.getTeams() > 1)
+    return channel.emitOpError("cannot be filled by a role with teams");
+  if (users.feedsItself() && users.consumers.size() > 1)
+    return channel.emitOpError("is filled by a role that also waits for it, "
+                               "and so can have no other consumer");
+  if (producer.isCollective() && users.hasCopies &&
+      (!users.feedsItself() || !users.multicastAxes.empty()))
     return channel.emitOpError(
-        "is filled by a role that works on accumulators, which "
+        "gets copies from a role that works on accumulators, whose copies "
         "can feed only itself; give the copies a role of their own");
   return success();
 }
@@ -76,14 +83,7 @@ int64_t LaunchOp::getWarpgroups() {
 
 template <template <typename> class Trait>
 static Operation *findOpWith(RoleOp role) {
-  Operation *found = nullptr;
-  role.walk([&](Operation *op) {
-    if (!op->hasTrait<Trait>())
-      return WalkResult::advance();
-    found = op;
-    return WalkResult::interrupt();
-  });
-  return found;
+  return findOp(role, [](Operation *op) { return op->hasTrait<Trait>(); });
 }
 
 bool RoleOp::isCollective() { return findOpWith<Collective>(*this); }

@@ -90,6 +90,13 @@ LogicalResult TileType::verify(ErrorEmitter emitError, int64_t rows,
   return success();
 }
 
+Type TileType::getScalarType() const {
+  Type element = getElementType();
+  if (!element.isInteger())
+    return element;
+  return IntegerType::get(getContext(), element.getIntOrFloatBitWidth());
+}
+
 LogicalResult AccumulatorType::verify(ErrorEmitter emitError, int64_t rows,
                                       int64_t columns, Type elementType,
                                       MmaFamily family, int64_t gridRows,

@@ -27,11 +27,7 @@ LogicalResult heddle::verifyLoad(Operation *op, MemRefType source,
   if (int64_t(indices.size()) != source.getRank())
     return op->emitOpError() << "expected " << source.getRank()
                              << " indices, found " << indices.size();
-  // Memrefs are signless, and a tile says how its integers are to be read.
-  Type element = tile.getElementType();
-  if (element.isInteger())
-    element =
-        IntegerType::get(op->getContext(), element.getIntOrFloatBitWidth());
+  Type element = tile.getScalarType();
   if (source.getElementType() != element)
     return op->emitOpError() << "expected a source of " << element << ", found "
                              << source.getElementType();
@@ -86,8 +82,10 @@ LogicalResult heddle::verifyEpilogueArrays(Operation *op, ValueRange inputs,
 }
 
 static SmallVector<Type> getElementTypes(ValueRange values) {
-  return llvm::map_to_vector(
-      values, [](Value value) { return getElementTypeOrSelf(value); });
+  return llvm::map_to_vector(values, [](Value value) {
+    auto tile = dyn_cast<TileType>(value.getType());
+    return tile ? tile.getScalarType() : getElementTypeOrSelf(value);
+  });
 }
 
 LogicalResult heddle::verifyEpilogueRegion(Region &epilogue, TypeRange sums,

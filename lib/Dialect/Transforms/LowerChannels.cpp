@@ -89,16 +89,9 @@ Value Ring::getTile(IntBuilder &b, Value stage, uint64_t index) {
   return TileAtOp::create(b, channel.getTileType(index), offset);
 }
 
-static Value createVariable(IntBuilder &b, IntBuilder::Operand initial) {
-  Value variable =
-      memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
-  memref::StoreOp::create(b, b.i32(initial), variable);
-  return variable;
-}
-
 static Cursor createCursor(RoleOp role, int64_t firstPhase) {
   IntBuilder b(role.getLoc(), role.getBodyRegion());
-  return {createVariable(b, 0), createVariable(b, firstPhase)};
+  return {b.createVariable(0), b.createVariable(firstPhase)};
 }
 
 static bool mayFollowRelease(AcquireOp acquire) {
@@ -119,12 +112,15 @@ static Ring createRing(ChannelOp channel, const Chip &chip,
   ring.channel = channel;
   ring.multicastAxes = users.multicastAxes;
   ring.producer = createCursor(users.producers.front(), 1);
+  auto countWarps = [&](RoleOp role) {
+    return role.isCollective()
+               ? role.getTeamWarpgroups() * chip.warpsPerWarpgroup
+               : 1;
+  };
   int64_t warps = 0;
   for (RoleOp role : users.consumers) {
     ring.consumers[role] = createCursor(role, 0);
-    warps += role.isCollective()
-                 ? role.getTeamWarpgroups() * chip.warpsPerWarpgroup
-                 : 1;
+    warps += countWarps(role);
   }
   ring.feedsItself = users.feedsItself();
   if (ring.feedsItself) {
@@ -147,13 +143,13 @@ static Ring createRing(ChannelOp channel, const Chip &chip,
         channel.getPlacementAttr().getBarriers() + first * kBarrierBytes);
     return FlatSymbolRefAttr::get(symbols.insert(barriers));
   };
-  ring.full = declare("_full", stages, 1, 0);
+  ring.full = declare("_full", stages, countWarps(users.producers.front()), 0);
   ring.empty = declare("_empty", stages, warps * blocks, stages);
   if (users.getTeams() > 1) {
     ring.turns = declare("_turn", users.getTeams(), warps, 2 * stages);
     b.setInsertionPointToStart(RoleOp(users.consumers.front()).getBody());
-    ring.turnPhase = createVariable(
-        b, b.select(b.equal(TeamIdOp::create(b).getResult(), 0), 1, 0));
+    ring.turnPhase = b.createVariable(
+        b.select(b.equal(TeamIdOp::create(b).getResult(), 0), 1, 0));
   }
 
   if (blocks > 1) {

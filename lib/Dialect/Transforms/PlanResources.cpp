@@ -4,6 +4,7 @@
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Dialect/Utils/Walk.h"
 #include "mlir/Analysis/Liveness.h"
 #include "mlir/IR/Builders.h"
 
@@ -49,23 +50,15 @@ static int64_t getPeakAccumulators(const Chip &chip, const Liveness &liveness,
 
 static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
   auto warpgroups = static_cast<int64_t>(role.getWarpgroups());
-  int64_t rank = 2;
-  for (Type type : role.getCaptures().getTypes())
+  ProducerState state;
+  for (Type type : role.getCaptures().getTypes()) {
     if (auto array = dyn_cast<MemRefType>(type))
-      rank = std::max(rank, array.getRank());
-  // Clipping or counts that only a call knows, and a split or groups, each take
-  // as much as a dimension.
-  bool dynamic = llvm::any_of(role.getCaptures().getTypes(),
-                              [](Type type) { return type.isInteger(); });
-  role.walk([&](CopyOp copy) { dynamic |= copy.getClipped(); });
-  bool splits = role->getParentOp()
-                    ->walk([](Operation *op) {
-                      return isa<ShareOp, PickOp, ReadOp>(op)
-                                 ? WalkResult::interrupt()
-                                 : WalkResult::advance();
-                    })
-                    .wasInterrupted();
-  RegisterDemand demand = getCopyDemand(warpgroups, rank + dynamic + splits);
+      state.rank = std::max(state.rank, array.getRank());
+    state.checksBounds |= type.isInteger();
+  }
+  role.walk([&](CopyOp copy) { state.checksBounds |= copy.getClipped(); });
+  state.locatesWork = containsOp<ShareOp, PickOp, ReadOp>(role->getParentOp());
+  RegisterDemand demand = getProducerDemand(warpgroups, state);
   if (role.isCollective()) {
     Family family = Family::Wgmma;
     Grid part{0, 0};
@@ -121,11 +114,10 @@ static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
 }
 
 static int64_t getStoringWarps(const Chip &chip, RoleOp role) {
-  bool stores = role.walk([](StoreOp store) {
-                      return store.isStaged() ? WalkResult::interrupt()
-                                              : WalkResult::advance();
-                    })
-                    .wasInterrupted();
+  bool stores = findOp(role, [](Operation *op) {
+    auto store = dyn_cast<StoreOp>(op);
+    return store && store.isStaged();
+  });
   return stores ? int64_t(role.getWarpgroups()) * chip.warpsPerWarpgroup : 0;
 }
 

@@ -3,6 +3,7 @@
 #include "heddle/Dialect/Utils/IntBuilder.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
@@ -14,6 +15,22 @@ void heddle::tidyUp(Operation *op) {
   IRRewriter rewriter(op->getContext());
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, op);
+}
+
+Value heddle::IntBuilder::createVariable(Operand initial) {
+  Value variable =
+      memref::AllocaOp::create(*this, MemRefType::get({}, getI32Type()));
+  memref::StoreOp::create(*this, i32(initial), variable);
+  return variable;
+}
+
+Value heddle::IntBuilder::transposeMatrices(Value memref) {
+  auto order = llvm::to_vector(
+      llvm::seq<unsigned>(cast<MemRefType>(memref.getType()).getRank()));
+  std::swap(order.end()[-1], order.end()[-2]);
+  return createOrFold<memref::TransposeOp>(
+      memref,
+      AffineMapAttr::get(AffineMap::getPermutationMap(order, getContext())));
 }
 
 void heddle::IntBuilder::require(Value condition, StringRef message) {

@@ -13,7 +13,9 @@ from heddle._problem import Job, compile_all
 from heddle.demo import SOURCE as DEMO
 
 from . import FORMS, INPUTS, LIBRARIES
+from .build_programs import DESCRIBED, build_programs, describe
 from .cases import CASES
+from .chain_cases import CHAINS
 from .generated import SEEDS, draw
 from .group_cases import list_sources
 
@@ -40,6 +42,8 @@ def list_jobs(seeds: range, options: list[str]) -> list[Job]:
         add(case.name, case.gemm.to_mlir(), "--schedule", case.schedule, *case.options)
     for name, layer in LAYERS.items():
         add(name, layer.to_mlir(), *(["--schedule=tile=128x96x64"] if layer.residual else []))
+    for name, chain in CHAINS.items():
+        add(name, chain.to_mlir())
     for name, source, own in list_sources():
         add(name, source, *own)
     for path in (*sorted(INPUTS.glob("*.mlir")), DEMO):
@@ -54,7 +58,7 @@ def list_jobs(seeds: range, options: list[str]) -> list[Job]:
     for seed in seeds:
         program = draw(seed)
         add(f"generated_{seed}", program.to_mlir(), *program.options)
-    return jobs
+    return jobs + [describe(job) for job in jobs if job.output.stem in DESCRIBED]
 
 
 def main() -> int:
@@ -65,6 +69,7 @@ def main() -> int:
     LIBRARIES.mkdir(exist_ok=True)
     jobs = list_jobs(SEEDS[:QUICK_SEEDS] if own.quick else SEEDS, options)
     jobs = [job for job in jobs if re.search(own.match, job.output.stem)]
+    build_programs()
     failed = 0
     for job, result in zip(jobs, compile_all(jobs), strict=True):
         # The look-alikes get a remark, which forms.test checks.

@@ -49,7 +49,7 @@ int cuStreamGetCtx(uintptr_t stream, uintptr_t *context) {
 }
 
 int cuPointerGetAttribute(int *ordinal, int attribute, uintptr_t pointer) {
-  ANSWER(ordinal, (int)(pointer >> 40) - 1);
+  ANSWER(ordinal, attribute == 9 ? (int)(pointer >> 40) - 1 : 0);
 }
 
 int cuCtxPushCurrent_v2(uintptr_t context) {
@@ -89,9 +89,18 @@ int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) {
 }
 
 int cuMemAlloc_v2(uintptr_t *pointer, size_t bytes) {
-  ANSWER(pointer, 0xdef000);
+  ANSWER(pointer, 0xabc000);
 }
 int cuMemFree_v2(uintptr_t pointer) { return 0; }
+int cuMemAllocManaged(uintptr_t *pointer) { ANSWER(pointer, 0xdef000); }
+int cuMemsetD16Async(void) { return 0; }
+int cuMemsetD32Async(void) { return 0; }
+int cuMemHostRegister_v2(void) { return 0; }
+int cuMemHostUnregister(void) { return 0; }
+int cuMemcpyAsync(void *to, void *from, size_t bytes, void *stream) {
+  printf("transfer %zu bytes\n", bytes);
+  return outcome(__func__);
+}
 int cuStreamCreate(uintptr_t *stream, unsigned flags) { ANSWER(stream, 0x300); }
 int cuStreamSynchronize(uintptr_t stream) { return 0; }
 int cuStreamDestroy_v2(uintptr_t stream) { return 0; }
@@ -122,8 +131,23 @@ int cuOccupancyMaxActiveClusters(int *clusters, void *function, void *config) {
   ANSWER(clusters, 47 - device());
 }
 
-int cuTensorMapEncodeTiled(void *map) {
-  return (uintptr_t)map % 64 ? MockError : outcome(__func__);
+// The map holds its arguments, so that two can be compared.
+int cuTensorMapEncodeTiled(uint64_t *map, int type, unsigned rank,
+                           uint64_t address, const uint64_t *sizes,
+                           const uint64_t *strides, const unsigned *box,
+                           const unsigned *steps, int interleave, int swizzle,
+                           int promotion, int fill) {
+  if ((uintptr_t)map % 64 || rank > 5)
+    return MockError;
+  memset(map, 0, 128);
+  map[0] = type | rank << 8 | swizzle << 12 | promotion << 16 |
+           interleave << 20 | fill << 24;
+  for (unsigned dim = 0; dim < rank; ++dim) {
+    map[1 + 3 * dim] = sizes[dim];
+    map[2 + 3 * dim] = dim ? strides[dim - 1] : address;
+    map[3 + 3 * dim] = box[dim] | steps[dim] << 16;
+  }
+  return outcome(__func__);
 }
 
 struct LaunchConfig {
@@ -131,9 +155,15 @@ struct LaunchConfig {
   uintptr_t stream;
 };
 
-int cuLaunchKernelEx(const struct LaunchConfig *config, uintptr_t function) {
+// A test may set this to look at each launch.
+void (*mockOnLaunch)(const struct LaunchConfig *, void **);
+
+int cuLaunchKernelEx(const struct LaunchConfig *config, uintptr_t function,
+                     void **parameters) {
   if (function != current)
     return MockError;
+  if (mockOnLaunch)
+    mockOnLaunch(config, parameters);
   printf("launch %u x %u on device %d, stream %#lx\n", config->grid[0],
          config->block[0], device(), config->stream);
   return outcome(__func__);

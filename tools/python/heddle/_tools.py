@@ -13,7 +13,7 @@ from typing import NoReturn
 from ._library import HeddleError
 
 _PACKAGE = Path(__file__).resolve().parent
-#: In a wheel, in the build tree or PREFIX/python, and in PREFIX/lib/heddle/python.
+#: In a wheel, in the build tree, and in PREFIX/lib/python3/dist-packages.
 _OWN_FOLDERS = [_PACKAGE / folder for folder in ("bin", "../../bin", "../../../../bin")]
 
 

@@ -136,12 +136,15 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     accumulator's parts are that wide and an output has 8-bit elements.
     If an output is column-major, its first row must be a multiple of 16
     unless there is an `end_row`.
+
+    An output may also be a tile of an acquired slot, with the accumulators'
+    shape. It receives every element, which is how one product feeds the next.
   }];
   let arguments = (ins
     Variadic<Heddle_AccumulatorType>:$accumulators,
     Variadic<I32>:$indices,
     Variadic<Heddle_ArrayOrScalar>:$inputs,
-    Variadic<AnyMemRef>:$outputs,
+    Variadic<AnyTypeOf<[AnyMemRef, Heddle_TileType]>>:$outputs,
     Optional<I32>:$end_row,
     Heddle_EvictFirst:$evict_first
   );
@@ -160,8 +163,11 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     AccumulatorType getAccumulatorType() {
       return ::mlir::cast<AccumulatorType>(getAccumulators().front().getType());
     }
-    /// Whether the results pass through shared memory.
-    bool isStaged() { return getAccumulatorType().getFamily() == MmaFamily::Wgmma; }
+    bool followsWgmma() { return getAccumulatorType().getFamily() == MmaFamily::Wgmma; }
+    /// The outputs that are not tiles.
+    ::llvm::SmallVector<::mlir::Value> getArrayOutputs();
+    /// Whether results pass through staging buffers on their way to an array.
+    bool isStaged() { return followsWgmma() && !getArrayOutputs().empty(); }
   }];
 }
 

@@ -9,7 +9,7 @@
 
 namespace heddle {
 
-/// The size of a scalar, or of an element of a shaped type.
+/// The size of a scalar, or of an element of a shaped type or a tile.
 int64_t getElementBytes(mlir::Type type);
 
 /// Whether `type` is one of the two 8-bit floats that tensor cores multiply.

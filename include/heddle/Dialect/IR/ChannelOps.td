@@ -17,8 +17,9 @@ def Heddle_ChannelOp : Heddle_Op<"channel", [HasParent<"LaunchOp">, Symbol]> {
     multicast to. Stage numbers, phases, byte counts and arrival counts all
     follow from this.
 
-    A role that works on accumulators can instead feed itself: it is then the
-    channel's only user, and all its threads share the copies.
+    A role that works on accumulators fills tiles with `heddle.store`. It can
+    copy only to feed itself: it is then the channel's only user, and all its
+    threads share the copies.
 
     `heddle-plan-resources` sets the placement.
 

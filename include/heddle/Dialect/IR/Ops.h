@@ -43,12 +43,16 @@ struct ChannelUsers {
   llvm::SetVector<RoleOp> consumers;
   /// The cluster axes, of more than one block, that its copies multicast along.
   llvm::SmallVector<int64_t> multicastAxes;
+  bool hasCopies = false;
 
   /// The teams of the one consumer role that has several, or 1.
   int64_t getTeams() const;
 
-  /// Whether a role on all its threads loads the channel for itself.
-  bool feedsItself() { return RoleOp(producers.front()).isCollective(); }
+  /// Whether a role on all its threads fills the channel for itself.
+  bool feedsItself() const {
+    RoleOp producer = producers.front();
+    return producer.isCollective() && consumers.contains(producer);
+  }
 };
 
 ChannelUsers getChannelUsers(ChannelOp channel);

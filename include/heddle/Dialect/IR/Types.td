@@ -35,6 +35,8 @@ def Heddle_TileType : Heddle_Type<"Tile", "tile"> {
     int64_t getElementBytes() const {
       return getElementType().getIntOrFloatBitWidth() / 8;
     }
+    /// The element type as memrefs and epilogues have it, without a sign.
+    ::mlir::Type getScalarType() const;
     /// The rows of a row-major tile, or the columns of a column-major one.
     int64_t getLines() const {
       return getMajor() == Major::Row ? getRows() : getColumns();

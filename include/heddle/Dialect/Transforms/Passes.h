@@ -5,6 +5,7 @@
 
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Schedule/Select.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/Pass/Pass.h"
 
 namespace heddle {
@@ -13,6 +14,11 @@ namespace heddle {
 llvm::Expected<Selection> selectSchedule(GemmLike gemm, const Chip &chip,
                                          const SchedulePins &defaults,
                                          bool spillReady);
+
+/// Replaces `gemm`, which has a complete schedule, with its launch. That is
+/// null if the result is empty.
+mlir::FailureOr<LaunchOp> specialize(GemmLike gemm, const Chip &chip,
+                                     mlir::RewriterBase &rewriter);
 
 /// The name of the problem of `gemm` in a tuning file. Its form is stored data.
 std::string getTuningKey(GemmOp gemm);

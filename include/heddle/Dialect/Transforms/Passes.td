@@ -54,6 +54,22 @@ def SpecializePass : Pass<"heddle-specialize"> {
                            "::mlir::scf::SCFDialect"];
 }
 
+def VerifyProtocolPass : Pass<"heddle-verify-protocol"> {
+  let summary = "Check that each role uses its slots in order";
+  let description = [{
+    On every path through a role, a slot is committed once after it is acquired,
+    and released once after it is waited for. Its tiles are written only between
+    the first two, and read only between the last two. It is not released while a
+    copy or an MMA still uses it, no sums are read while their MMA runs, and no
+    role asks for more slots than the ring has. The pass changes nothing.
+
+    It follows `scf.for`, `scf.while`, `scf.if` and `arith.select`. It knows
+    constant trip counts, which iteration is a loop's first, and that a condition
+    comes out the same each time it is tested. Whether two roles agree on the
+    number of slots is left to `heddle-sim`.
+  }];
+}
+
 def PlanResourcesPass : Pass<"heddle-plan-resources"> {
   let summary = "Divide registers among roles and lay out shared memory";
   let description = [{

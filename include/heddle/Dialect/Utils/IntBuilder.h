@@ -68,6 +68,12 @@ public:
     return createOrFold<mlir::arith::SelectOp>(condition, ifTrue, i32(y));
   }
 
+  /// An i32 variable of each thread, as a memref.
+  Value createVariable(Operand initial);
+
+  /// A view of `memref` with its last two dimensions swapped.
+  Value transposeMatrices(Value memref);
+
   /// Asserts `condition` on the host, unless it is known to hold.
   void require(Value condition, llvm::StringRef message);
 

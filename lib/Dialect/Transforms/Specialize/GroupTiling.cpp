@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Tiling.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace heddle;
 using namespace mlir;

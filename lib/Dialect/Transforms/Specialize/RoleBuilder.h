@@ -5,7 +5,7 @@
 
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Utils/IntBuilder.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 
@@ -40,10 +40,6 @@ public:
     return role.getBody()->addArgument(value.getType(), getLoc());
   }
 
-  llvm::SmallVector<Value> useAll(mlir::ValueRange values) {
-    return llvm::map_to_vector(values, [&](Value value) { return use(value); });
-  }
-
   /// The host's value number `index` of `values`.
   Value pick(Value index, mlir::ValueRange values) {
     mlir::OpFoldResult first = getAsOpFoldResult(values.front());
@@ -61,10 +57,7 @@ public:
   Value addVariable() {
     InsertionGuard guard(*this);
     setInsertionPointToStart(role.getBody());
-    Value variable = mlir::memref::AllocaOp::create(
-        *this, mlir::MemRefType::get({}, getI32Type()));
-    mlir::memref::StoreOp::create(*this, i32(0), variable);
-    return variable;
+    return createVariable(0);
   }
 
   /// Starts a loop in steps of `step`, and continues in its body.

@@ -111,16 +111,10 @@ LaunchOp Specializer::build(const Chip &chip) {
 
 /// Makes `gemm` compute the transposed product, from and into the same memory.
 static void transpose(GemmOp gemm) {
-  OpBuilder b(gemm);
+  IntBuilder b(gemm.getLoc(), gemm);
   for (OpOperand &operand : gemm->getOpOperands())
-    if (auto type = dyn_cast<MemRefType>(operand.get().getType())) {
-      auto order = llvm::to_vector(llvm::seq<unsigned>(type.getRank()));
-      std::swap(order.end()[-1], order.end()[-2]);
-      operand.set(b.createOrFold<memref::TransposeOp>(
-          gemm.getLoc(), operand.get(),
-          AffineMapAttr::get(
-              AffineMap::getPermutationMap(order, b.getContext()))));
-    }
+    if (isa<MemRefType>(operand.get().getType()))
+      operand.set(b.transposeMatrices(operand.get()));
   Value lhs = gemm.getLhs();
   gemm.getLhsMutable().assign(gemm.getRhs().front());
   gemm.getRhsMutable().assign(lhs);
@@ -129,7 +123,8 @@ static void transpose(GemmOp gemm) {
                        Arithmetic::UnsignedRhs);
 }
 
-static LogicalResult specialize(GemmLike gemm, const Chip &chip) {
+FailureOr<LaunchOp> heddle::specialize(GemmLike gemm, const Chip &chip,
+                                       RewriterBase &rewriter) {
   std::optional<Schedule> schedule;
   if (ScheduleAttr attribute = gemm.getScheduleAttr())
     schedule = attribute.getCompleteSchedule();
@@ -147,12 +142,15 @@ static LogicalResult specialize(GemmLike gemm, const Chip &chip) {
   // With nothing to sum, there is nothing to take turns at or to split.
   if (problem.k == 0 || problem.outerK == 0)
     schedule->teams = schedule->split = 1;
-  if (!problem.isEmpty())
-    tidyUp(Specializer(gemm, *schedule).build(chip));
+  LaunchOp launch;
+  if (!problem.isEmpty()) {
+    launch = Specializer(gemm, *schedule).build(chip);
+    tidyUp(launch);
+  }
   // Static sizes leave most of the host's arithmetic unused.
   eraseUnusedBetween(before, gemm);
-  gemm.erase();
-  return success();
+  rewriter.eraseOp(gemm);
+  return launch;
 }
 
 namespace {
@@ -163,8 +161,9 @@ struct Specialize : heddle::impl::SpecializePassBase<Specialize> {
     const Chip *target = getChipOrReport(getOperation(), chip);
     if (!target)
       return signalPassFailure();
+    IRRewriter rewriter(&getContext());
     walkGemms(getOperation(), [&](GemmLike gemm) {
-      if (failed(specialize(gemm, *target)))
+      if (failed(specialize(gemm, *target, rewriter)))
         signalPassFailure();
     });
   }

@@ -44,8 +44,7 @@ public:
   mlir::Value getClusters() const { return clusters; }
 
   /// A bound on the pieces of work for the clusters of the launch. A role asks
-  /// for
-  /// this first.
+  /// for this first.
   mlir::Value countWork(RoleBuilder &b);
   /// A role asks with rising indices. It may continue in a branch that is taken
   /// if there is such work.

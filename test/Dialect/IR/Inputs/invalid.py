@@ -90,6 +90,7 @@ EDITS = [
     ("@gate[%i]", "@ring[%i]", "expected @ring to name a 'heddle.barriers'"),
     ("across [0]", "across [0, 0]", "expected the axes 0 and 1 at most once each"),
     # Accumulators.
+    ("outs(%target : !c)", "outs(%x : !lhs)", "expected a tile of 64x64, found"),
     ("acc<64x64", "acc<64x32", "cannot multiply 64x32 by 32x64 into 64x32"),
     ("swizzle = 64", "swizzle = 16", "expected a swizzle of at least 32 where K is contiguous"),
     ("wgmma, 1x1", "wgmma, 1x2", "to divide each warpgroup's 64 bytes, found 128"),

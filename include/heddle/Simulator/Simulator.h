@@ -1,0 +1,44 @@
+//===- Simulator.h - Running functions on the CPU ---------------*- C++ -*-===//
+
+#ifndef HEDDLE_SIMULATOR_SIMULATOR_H
+#define HEDDLE_SIMULATOR_SIMULATOR_H
+
+#include "heddle/Resources/Chip.h"
+#include "heddle/Simulator/Values.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+#include <map>
+
+namespace heddle::sim {
+
+struct Options {
+  /// How many clusters the card holds at once.
+  int64_t clusters = 3;
+  /// Decides the inputs, and the order in which warps run.
+  uint64_t seed = 0;
+  /// By the argument's number: its sizes where its type leaves them open, and
+  /// its elements where random ones will not do.
+  std::map<unsigned, llvm::SmallVector<int64_t>> shapes;
+  std::map<unsigned, llvm::SmallVector<double>> values;
+};
+
+/// What a function leaves behind.
+struct Outcome {
+  llvm::SmallVector<Cell> arguments;
+  llvm::SmallVector<Cell> results;
+  int64_t launches = 0;
+};
+
+/// Runs a function on memrefs, with inputs that follow from `options`. Races,
+/// deadlocks and accesses out of bounds are reported as errors.
+mlir::FailureOr<Outcome> simulate(mlir::func::FuncOp function, const Chip &chip,
+                                  const Options &options);
+
+/// Reports where the outcome of `function` differs from `expected`, beyond the
+/// rounding of its type.
+mlir::LogicalResult compare(mlir::func::FuncOp function, const Outcome &found,
+                            const Outcome &expected);
+
+} // namespace heddle::sim
+
+#endif // HEDDLE_SIMULATOR_SIMULATOR_H

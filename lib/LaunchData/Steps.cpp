@@ -1,0 +1,224 @@
+//===- Steps.cpp - Calls of the runtime as steps --------------------------===//
+
+#include "Tracer.h"
+
+#include "heddle/Resources/SharedMemory.h"
+#include "heddle/Runtime/Array.h"
+#include "heddle/Runtime/Runtime.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace heddle;
+using namespace mlir;
+using Operator = Expression::Operator;
+
+static Expression apply(Operator op, const Expression &x, const Expression &y) {
+  return Expression::apply(op, {x, y});
+}
+
+static Expression differ(const Expression &x, const Expression &y) {
+  return isZero(apply(Operator::Eq, x, y));
+}
+
+static Expression isPositive(const Expression &x) {
+  return apply(Operator::SLt, 0, x);
+}
+
+void Tracer::addStep(const Expression &also,
+                     decltype(CallStep::action) action) {
+  if (Expression all = both(condition, also); !(all == 0))
+    steps.push_back({all, std::move(action)});
+}
+
+Expression Tracer::allocate(const Expression &also, const Expression &bytes,
+                            std::optional<std::string> contents) {
+  Expression wanted = both(also, isPositive(bytes));
+  if (wanted == 0)
+    return 0;
+  std::string name = "memory" + std::to_string(allocations++);
+  addStep(wanted, AllocateStep{name, bytes, std::move(contents)});
+  return Expression::named(name);
+}
+
+/// The numbers of an ArrayNumbers: the address, the element's bytes, the rank,
+/// and then a size and a stride for each dimension.
+std::vector<Expression> Tracer::readArray(const Item &pointer) {
+  const auto *at = pointer.as<Item::StackPointer>();
+  Item stored = at ? stack[at->slot][at->offset].first : Item();
+  std::vector<Expression> numbers;
+  if (const auto *members = stored.as<Item::Aggregate>())
+    for (const Item &member : *members)
+      numbers.push_back(need(member));
+  if (numbers.size() < 3)
+    fail("the runtime is called with an unknown array");
+  numbers.resize(std::max<size_t>(numbers.size(), 3));
+  return numbers;
+}
+
+/// Does with formulas what heddleEncodeTensorMap does with numbers.
+TensorMapData Tracer::describeTensorMap(const Item::Aggregate &arguments) {
+  std::vector<Expression> numbers = readArray(arguments[1]);
+  int64_t elementBytes = std::max<int64_t>(needNumber({numbers[1]}), 1);
+  int64_t lineBytes = needNumber(arguments[2]);
+  Expression flags = need(arguments[4]);
+  size_t rank = (numbers.size() - 3) / 2;
+  Expression empty = 0;
+  for (size_t dim = 0; dim < rank; ++dim)
+    empty = apply(Operator::Or, empty, isZero(numbers[3 + 2 * dim]));
+
+  TensorMapData map;
+  map.condition = isZero(apply(Operator::And, flags, kTensorMapUnused));
+  map.dataType = select(apply(Operator::And, flags, kTensorMapTf32),
+                        kDriverTypeTf32, llvm::Log2_64(elementBytes));
+  map.address = select(
+      empty, allocate(empty, kCopyGranule, std::string(kCopyGranule, '\0')),
+      numbers[0]);
+  bool flat = int64_t(rank) > kMaxTensorMapRank;
+  Expression pieces = 1;
+  for (size_t dim = 0; dim < rank; ++dim) {
+    Expression size = select(empty, 1, numbers[3 + 2 * dim]);
+    Expression stride = select(apply(Operator::Eq, size, 1), kCopyGranule,
+                               numbers[4 + 2 * dim]);
+    if (flat && dim >= 2) {
+      pieces = apply(Operator::Add, pieces,
+                     apply(Operator::Mul, apply(Operator::Sub, size, 1),
+                           apply(Operator::UDiv, stride, kCopyGranule)));
+      continue;
+    }
+    map.sizes.push_back(size);
+    if (dim > 0)
+      map.strides.push_back(stride);
+  }
+  if (flat) {
+    map.sizes.push_back(pieces);
+    map.strides.emplace_back(kCopyGranule);
+    addStep(
+        apply(Operator::SLt, INT32_MAX, pieces),
+        FailStep{"a factor of more than five dimensions spans over 32 GiB"});
+  }
+  map.box = {lineBytes / elementBytes, need(arguments[3])};
+  map.box.resize(map.sizes.size(), 1);
+  map.swizzle = llvm::Log2_64(lineBytes / kCopyGranule);
+  map.l2Promotion = kDriverL2Promotion;
+  return map;
+}
+
+Item Tracer::callRuntime(StringRef name, const Item::Aggregate &arguments) {
+  auto at = [&](size_t index) { return need(arguments[index]); };
+  auto getBytes = [&](size_t index) {
+    const auto *bytes = arguments[index].as<StringRef>();
+    return bytes ? bytes->str() : "";
+  };
+  auto getText = [&](size_t index) {
+    return StringRef(getBytes(index)).rtrim('\0').str();
+  };
+
+  if (name == "heddleAllocate")
+    return {allocate(1, at(0))};
+  if (name == "heddleGetConstant")
+    return {allocate(1, at(1), getBytes(0))};
+  if (name == "heddlePlaceResult") {
+    Expression elsewhere = differ(at(1), at(2));
+    return {select(elsewhere, allocate(elsewhere, at(2)), at(0))};
+  }
+  // Each of the kernels is right for all sizes.
+  if (name == "heddleChooseKernel")
+    return {Expression(0)};
+
+  if (name == "heddleCopy") {
+    addStep(both(differ(at(0), at(1)), isPositive(at(2))),
+            CopyStep{at(0), at(1), at(2)});
+  } else if (name == "heddleAssert") {
+    addStep(isZero(at(0)), FailStep{"assertion failed: " + getText(1)});
+  } else if (name == "heddleCheckResultSize") {
+    addStep(differ(at(2), at(3)),
+            FailStep{llvm::formatv("dimension {0} of {1} has the wrong size",
+                                   needNumber(arguments[1]), getText(0))});
+  } else if (name == "heddleCheckArray") {
+    std::vector<Expression> numbers = readArray(arguments[1]);
+    Expression matters = 1;
+    for (size_t place = 3; place < numbers.size(); place += 2) {
+      addStep(apply(Operator::SLt, numbers[place], 0),
+              FailStep{getText(0) + " has a negative size"});
+      matters = both(matters, isPositive(numbers[place]));
+    }
+    addStep(both(matters,
+                 differ(apply(Operator::URem,
+                              apply(Operator::Sub, numbers[0], at(2)), at(3)),
+                        0)),
+            FailStep{getText(0) + " is misaligned"});
+  } else if (name == "heddleEncodeTensorMap" &&
+             arguments[0].as<Item::StackPointer>()) {
+    Item map{describeTensorMap(arguments)};
+    const auto *place = arguments[0].as<Item::StackPointer>();
+    stack[place->slot][place->offset] = {map, kTensorMapBytes};
+  } else if (name == "heddleSetLaunchFlags") {
+    launchFlags = needNumber(arguments[0]);
+  } else if (name == "heddleUpload") {
+    fail("--copy-tables needs the runtime");
+  } else if (!llvm::is_contained({"heddleBeginCall", "heddleEndCall",
+                                  "heddleGetStream", "heddleFree",
+                                  "heddleCheckDisjoint",
+                                  "heddleCheckAllDisjoint"},
+                                 name)) {
+    fail("the host calls " + name);
+  }
+  return {Item::Unknown{current}};
+}
+
+void Tracer::addLaunch(gpu::LaunchFuncOp op) {
+  auto kernel =
+      symbols.lookupSymbolIn<LLVM::LLVMFuncOp>(module, op.getKernel());
+  if (!kernel || kernel.getNumArguments() != op.getNumKernelOperands())
+    return fail("a launch does not match its kernel");
+  auto needAll = [&](gpu::KernelDim3 sizes) {
+    return std::array{need(sizes.x), need(sizes.y), need(sizes.z)};
+  };
+  int64_t flags = std::exchange(launchFlags, 0);
+  LaunchStep launch;
+  launch.kernel = kernel.getName();
+  launch.grid = needAll(op.getGridSizeOperandValues());
+  launch.block = needAll(op.getBlockSizeOperandValues());
+  if (op.hasClusterSize())
+    launch.cluster = needAll(op.getClusterSizeOperandValues());
+  if (Value bytes = op.getDynamicSharedMemorySize())
+    launch.sharedBytes = need(bytes);
+  launch.persistent = flags & kLaunchPersistent;
+  launch.cooperative = flags & kLaunchTogether;
+  launch.earlyStart = flags & kLaunchEarly;
+
+  auto place = [&](const Item &item, LaunchStep::Range range) {
+    if (const auto *map = item.as<TensorMapData>())
+      launch.tensorMaps.emplace_back(*map).offset = range.offset;
+    else
+      launch.fields.push_back({range, need(item)});
+  };
+  DataLayout layout;
+  for (auto [index, operand] : llvm::enumerate(op.getKernelOperands())) {
+    auto byValue = kernel.getArgAttrOfType<TypeAttr>(
+        index, LLVM::LLVMDialect::getByValAttrName());
+    auto stated = kernel.getArgAttrOfType<IntegerAttr>(
+        index, LLVM::LLVMDialect::getAlignAttrName());
+    auto bytes = int64_t(
+        layout.getTypeSize(byValue ? byValue.getValue() : operand.getType()));
+    LaunchStep::Range range{
+        int64_t(llvm::alignTo(launch.parameterBytes,
+                              byValue && stated
+                                  ? stated.getInt()
+                                  : std::clamp<int64_t>(bytes, 1, 8))),
+        bytes};
+    launch.parameters.push_back(range);
+    launch.parameterBytes = range.offset + bytes;
+    Item item = items[operand];
+    const auto *tables = item.as<Item::StackPointer>();
+    if (!tables || int64_t(index) + 1 != flags / kLaunchByAddress) {
+      place(item, range);
+      continue;
+    }
+    for (const auto &[offset, entry] : stack[tables->slot])
+      place(entry.first, {range.offset + offset, entry.second});
+  }
+  Expression hasBlocks = 1;
+  for (const Expression &size : launch.grid)
+    hasBlocks = both(hasBlocks, isPositive(size));
+  addStep(hasBlocks, std::move(launch));
+}

@@ -1,0 +1,258 @@
+//===- Accumulators.cpp - Running ops on accumulators ---------------------===//
+
+#include "Warp.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace heddle;
+using namespace heddle::sim;
+using namespace mlir;
+
+struct Warp::Part {
+  /// The rows of the accumulator that the warp's sums stand for.
+  SmallVector<int64_t> rows;
+  int64_t consumerRow;
+  int64_t firstColumn;
+  int64_t columns;
+
+  size_t size() const { return rows.size() * columns; }
+};
+
+Warp::Part Warp::getPart(AccumulatorType type) const {
+  FamilyTraits traits = type.getTraits();
+  int64_t consumer = index % teamWarps / traits.warpsPerConsumer;
+  Part part{{},
+            consumer / type.getGridColumns() * type.getPartRows(),
+            consumer % type.getGridColumns() * type.getPartColumns(),
+            type.getPartColumns()};
+  int64_t ownRows = traits.rowStep / traits.warpsPerConsumer;
+  for (int64_t row = 0; row < type.getPartRows(); ++row)
+    if (row % traits.rowStep / ownRows == index % traits.warpsPerConsumer)
+      part.rows.push_back(part.consumerRow + row);
+  return part;
+}
+
+const Sums *Warp::getLanded(Operation *op, Value accumulator) {
+  const Sums *sums = (*this)[accumulator].sums.get();
+  if (sums && (isa<MmaOp>(op) || clock.knows({mmaSource, sums->mma})))
+    return sums;
+  emitError(op->getLoc(), sums ? "race: " : "")
+      << getName() << " reads sums "
+      << (sums ? "whose MMA may still run" : "that are poison");
+  return nullptr;
+}
+
+void Warp::setSums(Value result, Sums sums) {
+  (*this)[result].sums = std::make_shared<Sums>(std::move(sums));
+}
+
+LogicalResult Warp::multiply(MmaOp op) {
+  Part part = getPart(op.getType());
+  Sums sums{std::vector<double>(part.size())};
+  if (op.getAddend()) {
+    const Sums *addend = getLanded(op, op.getAddend());
+    if (!addend)
+      return failure();
+    sums = *addend;
+  }
+  Stamp end = now();
+  if (op.getType().getFamily() == MmaFamily::Wgmma)
+    end = {mmaSource, sums.mma = ++mmas};
+  auto read = [&](TypedValue<TileType> tile) {
+    return getBlock(rank).memory.access(
+        {op, this, getInteger(tile), tile.getType(), end, std::nullopt});
+  };
+  const float *lhs = read(op.getLhs());
+  const float *rhs = lhs ? read(op.getRhs()) : nullptr;
+  if (!rhs)
+    return failure();
+  int64_t depth = op.getLhs().getType().getColumns();
+  int64_t width = op.getType().getColumns();
+  for (auto [own, row] : llvm::enumerate(part.rows))
+    for (int64_t k = 0; k < depth; ++k) {
+      double factor = lhs[row * depth + k];
+      const float *line = rhs + k * width + part.firstColumn;
+      double *target = &sums.values[own * part.columns];
+      for (int64_t column = 0; column < part.columns; ++column)
+        target[column] += factor * line[column];
+    }
+  setSums(op, std::move(sums));
+  return success();
+}
+
+LogicalResult Warp::store(StoreOp op) {
+  AccumulatorType type = op.getAccumulatorType();
+  SmallVector<const Sums *> sums;
+  for (Value accumulator : op.getAccumulators())
+    if (!sums.emplace_back(getLanded(op, accumulator)))
+      return failure();
+  SmallVector<float *> tiles(op.getOutputs().size());
+  for (auto [output, elements] : llvm::zip_equal(op.getOutputs(), tiles))
+    if (auto tile = dyn_cast<TileType>(output.getType());
+        tile && !(elements = getBlock(rank).memory.access(
+                      {op, this, getInteger(output), tile, now(), index})))
+      return failure();
+  SmallVector<int64_t> origin = getIntegers(op.getIndices());
+  if (origin.back() % kWgmmaColumnStep != 0)
+    return op.emitOpError() << "starts at column " << origin.back()
+                            << ", which is no multiple of " << kWgmmaColumnStep;
+  int64_t endRow =
+      op.getEndRow() ? uint32_t(getInteger(op.getEndRow())) : INT64_MAX;
+
+  Part part = getPart(type);
+  ScalarRegion epilogue(*this, op.getEpilogue());
+  SmallVector<int64_t> at = origin;
+  auto within = [&](const Array &array) {
+    return ArrayRef(at).take_back(array.sizes.size());
+  };
+  for (size_t place = 0; place < part.size() && succeeded(epilogue.status);
+       ++place) {
+    int64_t row = part.rows[place / part.columns];
+    int64_t column = part.firstColumn + int64_t(place) % part.columns;
+    at.end()[-2] = origin.end()[-2] + row;
+    at.back() = origin.back() + column;
+    auto receives = [&](Value output) {
+      const Array *array = (*this)[output].array.get();
+      return !array ||
+             (at.end()[-2] < endRow && array->contains(within(*array)));
+    };
+    if (llvm::none_of(op.getOutputs(), receives))
+      continue;
+
+    size_t argument = 0;
+    for (const Sums *own : sums)
+      epilogue.getArgument(argument++) =
+          makeScalar(own->values[place], type.getElementType());
+    for (Value input : op.getInputs()) {
+      Scalar &element = epilogue.getArgument(argument++) =
+          (*this)[input].scalar;
+      const Array *array = (*this)[input].array.get();
+      if (!array || llvm::is_contained(array->sizes, 0))
+        continue;
+      // Past the edge, a kernel reads some element that is inside.
+      SmallVector<int64_t> inside(within(*array));
+      for (auto [number, size] : llvm::zip_equal(inside, array->sizes))
+        number = std::clamp<int64_t>(number, 0, size - 1);
+      if (failed(touch(op, *array, inside, /*writes=*/false)))
+        return failure();
+      element = (*array)[inside];
+    }
+    epilogue.run();
+    for (auto [number, output] : llvm::enumerate(op.getOutputs())) {
+      Scalar result = epilogue.getResult(number);
+      if (auto tile = dyn_cast<TileType>(output.getType())) {
+        if (tile.getElementType().isUnsignedInteger())
+          result.integer &= 0xff;
+        tiles[number][row * type.getColumns() + column] =
+            float(toDouble(result, tile.getScalarType()));
+      } else if (receives(output)) {
+        const Array &array = getArray(output);
+        if (failed(touch(op, array, within(array), /*writes=*/true)))
+          return failure();
+        array[within(array)] = result;
+      }
+    }
+  }
+  return epilogue.status;
+}
+
+Step Warp::share(ShareOp op) {
+  const Array &workspace = getArray(op.getWorkspace());
+  int64_t part = getInteger(op.getPart());
+  int64_t parts = getInteger(op.getParts());
+  if (!std::exchange(hasSignalled, true)) {
+    if (part < 0 || part >= parts || parts > kMaxSplit)
+      return toStep(op.emitOpError()
+                    << "cannot be part " << part << " of " << parts);
+    if (getBlockId() >= workspace.sizes.front())
+      return toStep(op.emitOpError() << "has no row of the workspace for block "
+                                     << getBlockId());
+    auto [entry, isNew] = launch.shared.try_emplace(
+        {workspace.storage.get(), getBlockId(), index});
+    if (!isNew)
+      return toStep(op.emitOpError() << "runs a second time in " << getName());
+    for (Value accumulator : op.getAccumulators()) {
+      if (!getLanded(op, accumulator))
+        return Step::Failed;
+      entry->second.push_back((*this)[accumulator].sums);
+    }
+    ++progress;
+  }
+  awaited = nullptr;
+  for (int64_t other = 0; other < parts; ++other) {
+    awaitedBlock = getBlockId() + (other - part) * launch.op.getClusterSize();
+    if (!launch.shared.count({workspace.storage.get(), awaitedBlock, index}))
+      return Step::Blocked;
+  }
+  hasSignalled = false;
+  return Step::Done;
+}
+
+LogicalResult Warp::gather(GatherOp op) {
+  int64_t parts = getInteger(op.getParts());
+  if (parts > int64_t(op.getLimit()))
+    return op.emitOpError()
+           << "has " << parts << " parts, and a limit of " << op.getLimit();
+  int64_t first = getInteger(op.getColumn());
+  for (OpResult result : op.getResults()) {
+    Part part = getPart(cast<AccumulatorType>(result.getType()));
+    Sums total{std::vector<double>(part.size())};
+    for (int64_t other = 0; other < parts; ++other) {
+      int64_t block = getBlockId() + (other - getInteger(op.getPart())) *
+                                         launch.op.getClusterSize();
+      auto entry = launch.shared.find(
+          {getArray(op.getWorkspace()).storage.get(), block, index});
+      if (entry == launch.shared.end() ||
+          result.getResultNumber() >= entry->second.size())
+        return op.emitOpError()
+               << "reads sums that block " << block << " has not shared";
+      ArrayRef<double> values = entry->second[result.getResultNumber()]->values;
+      auto width = int64_t(values.size() / part.rows.size());
+      if (first < 0 || first + part.columns > width)
+        return op.emitOpError()
+               << "reads " << part.columns << " columns from " << first
+               << " on, of " << width << " that were shared";
+      for (auto [place, sum] : llvm::enumerate(total.values))
+        sum +=
+            values[place / part.columns * width + first + place % part.columns];
+    }
+    setSums(result, std::move(total));
+  }
+  return success();
+}
+
+std::optional<Step> Warp::executeAccumulatorOp(Operation *op) {
+  return TypeSwitch<Operation *, std::optional<Step>>(op)
+      .Case([&](ZeroOp zero) {
+        setSums(zero, {std::vector<double>(getPart(zero.getType()).size())});
+        return Step::Done;
+      })
+      .Case([&](FirstRowOp first) {
+        (*this)[first] = Scalar{getPart(first.getAccumulator()).consumerRow};
+        return Step::Done;
+      })
+      .Case([&](MmaOp mma) { return toStep(multiply(mma)); })
+      .Case([&](MmaWaitOp wait) {
+        if (mmas > wait.getPending())
+          clock.learn({mmaSource, mmas - uint32_t(wait.getPending())});
+        for (auto [result, sums] :
+             llvm::zip_equal(wait.getResults(), wait.getAccumulators()))
+          (*this)[result] = (*this)[sums];
+        return Step::Done;
+      })
+      .Case([&](AddOp add) {
+        const Sums *lhs = getLanded(op, add.getLhs());
+        const Sums *rhs = lhs ? getLanded(op, add.getRhs()) : nullptr;
+        if (!rhs)
+          return Step::Failed;
+        Sums total{lhs->values};
+        for (auto [sum, addend] : llvm::zip_equal(total.values, rhs->values))
+          sum += addend;
+        setSums(add, std::move(total));
+        return Step::Done;
+      })
+      .Case([&](StoreOp results) { return toStep(store(results)); })
+      .Case([&](ShareOp sums) { return share(sums); })
+      .Case([&](GatherOp sums) { return toStep(gather(sums)); })
+      .Default(std::nullopt);
+}

@@ -1,0 +1,184 @@
+//===- Host.cpp - The code around kernels ---------------------------------===//
+
+#include "Host.h"
+
+#include "Launch.h"
+#include "heddle/Dialect/IR/ArrayLayout.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace heddle;
+using namespace heddle::sim;
+using namespace mlir;
+
+static LogicalResult checkWork(Operation *op, ArrayRef<int64_t> loops) {
+  constexpr int64_t limit = int64_t(1) << 30;
+  double points = 1;
+  for (int64_t size : loops)
+    points *= double(size);
+  if (points <= limit)
+    return success();
+  return op->emitOpError() << "has loops of [" << loops
+                           << "], too many to simulate; "
+                           << "the limit is " << limit << " points";
+}
+
+LogicalResult Host::runLinalg(linalg::LinalgOp op) {
+  if (!op.hasPureBufferSemantics())
+    return op->emitOpError("cannot be simulated on tensors");
+  SmallVector<int64_t> allSizes;
+  SmallVector<const Array *> arrays;
+  for (Value operand : op->getOperands())
+    if (const Array *array = arrays.emplace_back((*this)[operand].array.get()))
+      allSizes.append(array->sizes);
+  SmallVector<int64_t> loops(op.getShapesToLoopsMap().compose(allSizes));
+  if (failed(checkWork(op, loops)))
+    return failure();
+
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  ScalarRegion body(*this, op->getRegion(0));
+  // The body of a map has no argument for its output.
+  size_t arguments = op.getBlock()->getNumArguments();
+  size_t inputs = op.getNumDpsInputs();
+  SmallVector<Scalar *> elements =
+      llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+        return &(*this)[operand].scalar;
+      });
+  SmallVector<int64_t> at;
+  forEachIndex(loops, [&](ArrayRef<int64_t> indices) {
+    point = indices;
+    for (auto [array, map, element] : llvm::zip_equal(arrays, maps, elements)) {
+      if (!array || failed(body.status))
+        continue;
+      at.clear();
+      for (auto [number, result] : llvm::enumerate(map.getResults())) {
+        auto loop = dyn_cast<AffineDimExpr>(result);
+        at.push_back(loop ? indices[loop.getPosition()]
+                          : map.compose(indices)[number]);
+      }
+      if (array->contains(at))
+        element = &(*array)[at];
+      else
+        body.status = op->emitOpError() << "is out of bounds: [" << at
+                                        << "] of [" << array->sizes << "]";
+    }
+    for (size_t i = 0; i < arguments; ++i)
+      body.getArgument(i) = *elements[i];
+    body.run();
+    for (size_t i = inputs; i < elements.size(); ++i)
+      *elements[i] = body.getResult(i - inputs);
+  });
+  return body.status;
+}
+
+Scalar Host::getInput(Value input, ArrayRef<int64_t> indices) {
+  const Cell &cell = (*this)[input];
+  return cell.array ? (*cell.array)[indices.take_back(cell.array->sizes.size())]
+                    : cell.scalar;
+}
+
+/// Checks that the arrays among `values` end in as much of `shape` as they
+/// have.
+static LogicalResult checkShapes(Host &host, Operation *op, ValueRange values,
+                                 ArrayRef<int64_t> shape) {
+  for (Value value : values)
+    if (const Array *array = host[value].array.get();
+        array && ArrayRef(array->sizes) != shape.take_back(array->sizes.size()))
+      return op->emitOpError() << "expected an array of [" << shape
+                               << "], found [" << array->sizes << "]";
+  return success();
+}
+
+LogicalResult Host::runGemm(GemmLike op) {
+  const Array &lhs = getArray(op.getLhs());
+  ArrayRef<int64_t> shape = getArray(op.getOutputs().front()).sizes;
+  size_t batchRank = shape.size() - 2;
+  auto grouped = dyn_cast<GroupedGemmOp>(*op);
+  // Stacked rows are a batch of groups, of which each row takes one.
+  SmallVector<int64_t> whole(shape);
+  if (grouped)
+    whole.insert(whole.begin(), getArray(grouped.getEnds()).sizes.front());
+  SmallVector<int64_t> depths(
+      ArrayRef(lhs.sizes).drop_back(2).drop_front(batchRank));
+  depths.push_back(lhs.sizes.back());
+  auto place = [&](ArrayRef<int64_t> at, ArrayRef<int64_t> depth, bool isLhs) {
+    SmallVector<int64_t> indices(at.drop_back(2).drop_front(grouped && isLhs));
+    llvm::append_range(indices, depth.drop_back());
+    indices.append({isLhs ? at.end()[-2] : depth.back(),
+                    isLhs ? depth.back() : at.back()});
+    return indices;
+  };
+  if (failed(checkShapes(*this, op, op.getLhs(), place(whole, depths, true))) ||
+      failed(
+          checkShapes(*this, op, op.getRhs(), place(whole, depths, false))) ||
+      failed(checkShapes(*this, op, op.getInputs(), whole)) ||
+      failed(checkShapes(*this, op, op.getOutputs(), whole)) ||
+      failed(
+          checkWork(op, {llvm::product_of(shape), llvm::product_of(depths)})))
+    return failure();
+
+  SmallVector<int64_t> ends{0};
+  for (int64_t group = 0; grouped && group < whole.front(); ++group)
+    ends.push_back(
+        std::max(ends.back(), getArray(grouped.getEnds())[group].integer));
+  auto read = [&](const Array &factor, ArrayRef<int64_t> indices,
+                  Arithmetic isUnsigned) {
+    Scalar element = factor[indices];
+    return op.has(isUnsigned) ? double(element.integer & 0xff)
+                              : toDouble(element, factor.storage->element);
+  };
+  ScalarRegion epilogue(*this, op.getEpilogue());
+  forEachIndex(whole, [&](ArrayRef<int64_t> at) {
+    if (grouped && (at[1] < ends[at[0]] || at[1] >= ends[at[0] + 1]))
+      return;
+    size_t next = 0;
+    for (Value rhs : op.getRhs()) {
+      double sum = 0;
+      forEachIndex(depths, [&](ArrayRef<int64_t> depth) {
+        sum += read(lhs, place(at, depth, true), Arithmetic::UnsignedLhs) *
+               read(getArray(rhs), place(at, depth, false),
+                    Arithmetic::UnsignedRhs);
+      });
+      epilogue.getArgument(next++) =
+          makeScalar(sum, getSumType(lhs.storage->element));
+    }
+    for (Value input : op.getInputs())
+      epilogue.getArgument(next++) = getInput(input, at);
+    epilogue.run();
+    for (auto [index, output] : llvm::enumerate(op.getOutputs()))
+      getArray(output)[at.take_back(shape.size())] = epilogue.getResult(index);
+  });
+  return epilogue.status;
+}
+
+LogicalResult Host::runPack(PackOp op) {
+  const Array &output = getArray(op.getOutput());
+  if (failed(checkShapes(*this, op, op.getInputs(), output.sizes)))
+    return failure();
+  ScalarRegion body(*this, op->getRegion(0));
+  forEachIndex(output.sizes, [&](ArrayRef<int64_t> at) {
+    for (auto [index, input] : llvm::enumerate(op.getInputs()))
+      body.getArgument(index) = getInput(input, at);
+    body.run();
+    output[at] = body.getResult(0);
+  });
+  return body.status;
+}
+
+Step Host::execute(Operation *op) {
+  return TypeSwitch<Operation *, Step>(op)
+      .Case([&](linalg::LinalgOp linalg) { return toStep(runLinalg(linalg)); })
+      .Case([&](linalg::IndexOp index) {
+        (*this)[index] = Scalar{point[index.getDim()]};
+        return Step::Done;
+      })
+      .Case([&](GroupOp group) {
+        return toStep(call(program.getCode(group.getBodyRegion())));
+      })
+      .Case([&](GemmLike gemm) { return toStep(runGemm(gemm)); })
+      .Case([&](PackOp pack) { return toStep(runPack(pack)); })
+      .Case([&](LaunchOp launch) {
+        ++launches;
+        return toStep(Launch(*this, launch).run());
+      })
+      .Default([&](Operation *) { return Thread::execute(op); });
+}

@@ -1,0 +1,41 @@
+//===- Host.h - The code around kernels -------------------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_SIMULATOR_HOST_H
+#define HEDDLE_LIB_SIMULATOR_HOST_H
+
+#include "Thread.h"
+
+#include "heddle/Dialect/IR/Ops.h"
+#include "heddle/Simulator/Simulator.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace heddle::sim {
+
+/// Runs linalg ops and whole GEMMs as their definitions say, one element after
+/// another, and launches kernels.
+class Host : public Thread {
+public:
+  Host(Program &program, const Chip &chip, const Options &options)
+      : Thread(program), chip(chip), options(options) {}
+
+  const Chip &chip;
+  const Options &options;
+  int64_t launches = 0;
+  /// The warps of all launches so far.
+  uint32_t warps = 0;
+
+private:
+  Step execute(mlir::Operation *op) override;
+  mlir::LogicalResult runLinalg(mlir::linalg::LinalgOp op);
+  mlir::LogicalResult runGemm(GemmLike op);
+  mlir::LogicalResult runPack(PackOp op);
+  /// The element of an array at the last of `indices`, or a scalar.
+  Scalar getInput(mlir::Value input, llvm::ArrayRef<int64_t> indices);
+
+  /// The point that the current linalg op is at.
+  llvm::ArrayRef<int64_t> point;
+};
+
+} // namespace heddle::sim
+
+#endif // HEDDLE_LIB_SIMULATOR_HOST_H

@@ -1,0 +1,143 @@
+//===- Warp.h - One warp of a role ------------------------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_SIMULATOR_WARP_H
+#define HEDDLE_LIB_SIMULATOR_WARP_H
+
+#include "Launch.h"
+
+namespace heddle::sim {
+
+/// A warp's rows of an accumulator, as wide as its consumer's part.
+struct Sums {
+  std::vector<double> values;
+  /// The number of the warp's MMA that they wait for, or 0.
+  uint32_t mma = 0;
+};
+
+/// A warp of a role that runs on all its threads, or the one thread of another.
+class Warp : public Thread {
+public:
+  Warp(Launch &launch, Cluster &cluster, int64_t rank, RoleOp role,
+       int64_t index);
+
+  Step resume();
+  /// The op that it is blocked at, or null once it has ended.
+  mlir::Operation *getCurrentOp() const {
+    return next < code.size() ? code[next].op : nullptr;
+  }
+  /// For messages: this warp, and those that make it `count`.
+  std::string getName(int64_t count = 1) const;
+  std::string describeWait() const;
+
+  RoleOp role;
+  /// Its block's place in the cluster.
+  const int64_t rank;
+  Clock clock;
+  /// Rises whenever it has done something that another warp could see.
+  int64_t progress = 0;
+
+private:
+  /// The window of a copy, and the tile that it goes to.
+  struct Load {
+    mlir::Operation *op;
+    mlir::Value source;
+    mlir::ValueRange indices;
+    int64_t offset;
+    TileType tile;
+    bool clipped = false;
+  };
+
+  /// The role's place in a channel, counted from the kernel's start.
+  struct Cursor {
+    int64_t acquired = 0;
+    int64_t waited = 0;
+    int64_t turns = 0;
+    /// The slots that it has yet to commit or to release, with the ops that
+    /// took them.
+    std::map<int64_t, mlir::Operation *> held;
+  };
+
+  enum class Side : uint8_t { Full, Empty, Turn };
+
+  // Warp.cpp
+  Step execute(mlir::Operation *op) override;
+  std::optional<Step> executeQuery(mlir::Operation *op);
+  ThreadBlock &getBlock(int64_t peer) { return cluster.blocks[peer]; }
+  int64_t getBlockId() const;
+  int64_t getPosition(int64_t axis) const;
+  /// The ranks that differ from its own along just one of `axes`, and its own.
+  llvm::SmallVector<int64_t> getPeers(llvm::ArrayRef<int64_t> axes) const;
+  Stamp now() const { return {source, clock.get(source)}; }
+  mlir::LogicalResult touch(mlir::Operation *op, const Array &array,
+                            llvm::ArrayRef<int64_t> indices, bool writes);
+
+  // Barriers.cpp
+  std::optional<Step> executeBarrierOp(mlir::Operation *op);
+  Barrier &getBarrier(int64_t peer, const ThreadBlock::BarrierKey &key,
+                      llvm::function_ref<void(Barrier &)> setUp);
+  Barrier *findBarrier(mlir::Operation *op, mlir::FlatSymbolRefAttr name,
+                       mlir::Value index, int64_t peer);
+  mlir::LogicalResult arrive(mlir::Operation *op, Barrier &barrier);
+  Step waitUntil(const Barrier &barrier, bool isOpen);
+  Step syncRole(RoleSyncOp op);
+  mlir::LogicalResult checkTilePlace(mlir::Operation *op, int64_t offset,
+                                     TileType tile);
+
+  // Channels.cpp
+  std::optional<Step> executeChannelOp(mlir::Operation *op);
+  Barrier &getSide(ChannelOp channel, Side side, int64_t index, int64_t peer);
+  Step takeSlot(mlir::Operation *op);
+  mlir::LogicalResult checkHeld(mlir::Operation *op, mlir::Value slot,
+                                std::optional<bool> acquired);
+  mlir::LogicalResult giveUpSlot(mlir::Operation *op);
+  mlir::LogicalResult copy(CopyOp op);
+  mlir::LogicalResult checkNothingHeld();
+
+  // Loads.cpp
+  /// Loads share number `share` of `shares` into the block `peer`.
+  mlir::LogicalResult loadShare(const Load &load, int64_t share, int64_t shares,
+                                int64_t peer, Stamp end);
+  mlir::LogicalResult
+  loadInBulk(const Load &load, std::optional<uint64_t> multicast,
+             llvm::function_ref<Barrier &(int64_t peer)> getSignal);
+
+  // Accumulators.cpp
+  std::optional<Step> executeAccumulatorOp(mlir::Operation *op);
+  /// Which rows and columns of an accumulator the warp holds.
+  struct Part;
+  Part getPart(AccumulatorType type) const;
+  const Sums *getLanded(mlir::Operation *op, mlir::Value accumulator);
+  void setSums(mlir::Value result, Sums sums);
+  mlir::LogicalResult multiply(MmaOp op);
+  mlir::LogicalResult store(StoreOp op);
+  Step share(ShareOp op);
+  mlir::LogicalResult gather(GatherOp op);
+
+  Launch &launch;
+  Cluster &cluster;
+  const Code &code;
+  size_t next = 0;
+  /// Its number among all warps, in its role, and in its team.
+  const uint32_t id;
+  const int64_t index;
+  const int64_t teamWarps;
+
+  /// Itself, its MMAs and its groups of loads as sources of events.
+  const unsigned source;
+  const unsigned mmaSource;
+  const unsigned loadSource;
+  uint32_t mmas = 0;
+  uint32_t loadGroups = 0;
+
+  llvm::MapVector<mlir::Operation *, Cursor> cursors;
+  /// Whether it has done the first half of an op that signals and then waits.
+  bool hasSignalled = false;
+  int64_t roleSyncs = 0;
+  /// What it is blocked on: a barrier, or else the sums of another block.
+  const Barrier *awaited = nullptr;
+  int64_t awaitedBlock = 0;
+};
+
+} // namespace heddle::sim
+
+#endif // HEDDLE_LIB_SIMULATOR_WARP_H

@@ -1,0 +1,74 @@
+"""Kernels that are launched without a compiled library."""
+
+import json
+import subprocess
+from typing import Any
+
+import torch
+from launch import Program
+
+from heddle import Function
+from heddle._library import open_library
+
+from . import LIBRARIES
+from .build_programs import FORMATS
+from .group_cases import SEPARATE
+from .support import GpuTest, load, randn
+
+
+def load_described(library: str, name: str) -> Function:
+    """A function whose arguments are checked as usual, and that the manifest then launches."""
+    path = LIBRARIES / library
+    program = Program(
+        path.with_suffix(".cubin").read_bytes(), json.loads(path.with_suffix(".json").read_text())
+    )
+    entry = open_library(path.with_suffix(".so"))[name]
+
+    class Described:
+        def __getattr__(self, attribute: str) -> Any:
+            return getattr(entry, attribute)
+
+        def __call__(self, *values: int) -> None:
+            program.call(name, values[:-1], values[-1])
+
+    return Function(Described())
+
+
+class Manifests(GpuTest):
+    def test_a_fused_layer(self) -> None:
+        a, w, bias, residual = randn(301, 72), randn(328, 72), randn(328), randn(301, 328)
+        found = load_described("residual", "layer")(a, w, bias, residual)
+        self.assert_close(found, a.double() @ w.double().T + bias + residual)
+
+    def test_dynamic_sizes(self) -> None:
+        torch.zeros(1, device="cuda")
+        layer = load_described("dynamic", "layer")
+        for m, n, k in ((0, 8, 8), (50, 77, 45), (130, 64, 0), (5000, 4096, 264)):
+            a, w = randn(m, k), randn(n, k)
+            self.assert_close(layer(a, w), a.double() @ w.double().T)
+
+    def test_a_split(self) -> None:
+        a, b, c = randn(4104, 248), randn(4104, 264), randn(248, 264, dtype=torch.float32)
+        expected = a.double().T @ b.double() + c
+        load_described("split_in_3", "gemm")(a, b, c)
+        self.assert_close(c, expected)
+
+    def test_a_group(self) -> None:
+        members = [(randn(m, k), randn(n, k), randn(m, n)) for m, n, k in SEPARATE["clusters"][0]]
+        load_described("group_clusters", "layer")(*(x for member in members for x in member))
+        for a, w, d in members:
+            self.assert_close(d, a.double() @ w.double().T)
+
+    def test_constants_and_plain_kernels(self) -> None:
+        x = randn(4, 50, 64, dtype=torch.float16)
+        self.assert_same(load_described("mlp", "main")(x), load("mlp").main(x))
+
+
+class Programs(GpuTest):
+    def test_pipeline_output_with_the_runtime_library(self) -> None:
+        for name in FORMATS:
+            with self.subTest(name):
+                result = subprocess.run(
+                    [LIBRARIES / f"program_{name}"], capture_output=True, timeout=60
+                )
+                self.assertEqual((result.returncode, result.stderr), (0, b""))

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(FromC LANGUAGES C)
+find_package(Heddle REQUIRED)
+add_executable(from-c ../../../CAPI/CApiTest.c)
+target_link_libraries(from-c PRIVATE Heddle::CAPI)
