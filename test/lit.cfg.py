@@ -26,9 +26,13 @@ plugin = shlex.quote(str(build / "lib" / "HeddlePlugin.so"))
 config.substitutions += [
     ("%load-heddle", f"--load-pass-plugin={plugin} --load-dialect-plugin={plugin}"),
     ("%load-passes", f"--load-pass-plugin={plugin}"),
+    ("%llvm-prefix", shlex.quote(str(llvm.parent))),
     ("%llvm-plugin", shlex.quote(str(build / "lib" / "HeddleLLVMPlugin.so"))),
     ("%mock-driver", shlex.quote(str(build / "test" / "mock"))),
-    ("%run-page", "%python %root/test/Docs/Inputs/run_page.py %root/docs"),
+    (
+        "%run-page",
+        "env HEDDLE=%build SOURCE=%root %python %root/test/Docs/Inputs/run_page.py %root/docs",
+    ),
     ("%package", shlex.quote(str(build / "python"))),
     ("%libraries", shlex.quote(str(build / "lib"))),
     ("%build", shlex.quote(str(build))),

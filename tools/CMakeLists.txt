@@ -35,6 +35,11 @@ configure_file(heddle-tune/heddle-tune.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/hedd
 
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(Python3_FOUND)
+  list(GET MLIR_INCLUDE_DIRS 0 mlir_include)
+  add_custom_target(heddle-reference
+    COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
+            $<TARGET_FILE:mlir-tblgen> ${mlir_include} ${PROJECT_SOURCE_DIR}/docs/reference
+    VERBATIM)
   add_custom_target(heddle-pack
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${PROJECT_BINARY_DIR}/pack
     COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python

@@ -100,7 +100,7 @@ CASES = [
     (
         FILL,
         "await s; %not = arith.xori %c, %true : i1; scf.if %c {; release s; }; scf.if %not {; "
-        f"release s; }",
+        "release s; }",
         None,
     ),
     (FILL, "await s; scf.for %i = %c0 to %c1 step %c1 : i32 {; release s; }", None),
