@@ -11,6 +11,7 @@ endif()
 
 set(HEDDLE_CUDA_ROOT "" CACHE PATH
   "The CUDA toolkit to search first for ptxas and libdevice")
+set(HEDDLE_LIT "" CACHE FILEPATH "The lit program. Without it, there are no tests")
 option(HEDDLE_STATIC_LLVM
   "Build only heddle-compile and heddle-check, with LLVM linked in" OFF)
 

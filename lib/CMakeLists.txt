@@ -1,4 +1,4 @@
-# A library uses only those above it.
+# A library uses only those above it, and the runtime's headers.
 
 file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
 add_library(HeddlePrecompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Precompiled.cpp)
@@ -79,6 +79,7 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
   Dialect/Transforms/ApplyTuning.cpp
   Dialect/Transforms/LowerChannels.cpp
   Dialect/Transforms/PlanResources.cpp
+  Dialect/Transforms/Protocol/Conditions.cpp
   Dialect/Transforms/Protocol/SlotState.cpp
   Dialect/Transforms/Protocol/VerifyProtocol.cpp
   Dialect/Transforms/SelectSchedule.cpp
@@ -88,10 +89,12 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
   Dialect/Transforms/Specialize/Specialize.cpp
   Dialect/Transforms/Specialize/Tiling.cpp
   Dialect/Utils/IntBuilder.cpp
-  Dialect/Utils/Options.cpp)
+  Dialect/Utils/Options.cpp
+  Dialect/Utils/Structure.cpp)
 
 heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/Buffers.cpp
+  Conversion/Storage.cpp
   Conversion/HeddleToNVVM/Barriers.cpp
   Conversion/HeddleToNVVM/CheapMath.cpp
   Conversion/HeddleToNVVM/ConvertToNVVM.cpp
@@ -112,6 +115,8 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/HeddleToNVVM/Fma/Fma.cpp
   Conversion/HeddleToNVVM/MmaSync/Mma.cpp
   Conversion/HeddleToNVVM/Wgmma/Mma.cpp
+  Conversion/Host/Access.cpp
+  Conversion/Host/BindStream.cpp
   Conversion/Host/DeviceMemory.cpp
   Conversion/Host/Dispatch.cpp
   Conversion/Host/EntryPoints.cpp
@@ -120,8 +125,9 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/Host/Results.cpp
   Conversion/Host/RuntimeCalls.cpp
   Conversion/LinalgToGPU/CheckOverlap.cpp
+  Conversion/LinalgToGPU/DecomposeTensors.cpp
+  Conversion/LinalgToGPU/FuseLeftovers.cpp
   Conversion/LinalgToGPU/Parallelize.cpp
-  Conversion/LinalgToGPU/PrepareTensors.cpp
   Conversion/LinalgToHeddle/Arrangement.cpp
   Conversion/LinalgToHeddle/Fusion.cpp
   Conversion/LinalgToHeddle/GroupGemms.cpp
@@ -195,12 +201,14 @@ heddle_library(HeddleDriver MLIR LINK HeddleLaunchData HeddlePipelines HeddleSim
   Driver/CheckFile.cpp
   Driver/Compile.cpp
   Driver/CrashGuard.cpp
+  Driver/DescribeTools.cpp
   Driver/DeviceCode.cpp
   Driver/Dialects.cpp
   Driver/Files.cpp
   Driver/HostCode.cpp
   Driver/Interface.cpp
   Driver/MeasureKernels.cpp
+  Driver/Parse.cpp
   Driver/Prepare.cpp
   Driver/Report.cpp
   Driver/Simulate.cpp

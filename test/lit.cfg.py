@@ -47,8 +47,8 @@ config.substitutions += [
 if shutil.which("dpkg-shlibdeps") and llvm.is_relative_to("/usr/lib"):
     config.available_features.add("deb")
 # These tests build Heddle again, and pip needs the user's settings to fetch packages.
-if "rebuilds" in lit_config.params:
-    config.available_features.add("rebuilds")
+for feature in {"test-wheel", "test-fetch"} & lit_config.params.keys():
+    config.available_features.add(feature)
     config.environment = {**os.environ, **config.environment}
 
 

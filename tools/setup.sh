@@ -9,14 +9,14 @@ Usage: tools/setup.sh [COMMAND]
 Every command first installs what is missing and builds Heddle.
 
 Commands:
-  demo   Compile a bundled GEMM, and run it if there is a GPU (the default)
-  build  Stop after building
-  test   Run the tests
-  ship   Make the .deb, the tarball and the wheel in build/dist
-  rebuilds
-         Run the tests that build Heddle again, with pip and with FetchContent
-  pack   Pack the GPU tests and the benchmark for another machine
-  lint   Run clang-format, clang-tidy, ruff and mypy
+  demo        Compile a bundled GEMM, and run it if there is a GPU (the default)
+  build       Stop after building
+  test        Run the tests
+  test-wheel  Have pip build the wheel from a git URL, and try it
+  test-fetch  Build the example DSL with FetchContent, and try it
+  ship        Make the .deb, the tarball and the wheel in build/dist
+  pack        Pack the GPU tests and the benchmark for another machine
+  lint        Run clang-format, clang-tidy, ruff and mypy
 
 Environment:
   HEDDLE_BUILD_DIR  Where to build. Default: build/ in the repository.
@@ -101,12 +101,12 @@ lint() {
 
 action=${1:-demo}
 case $action in
-  demo | build | test | ship | rebuilds | pack | lint) ;;
+  demo | build | test | test-wheel | test-fetch | ship | pack | lint) ;;
   -h | --help)
     usage
     exit
     ;;
-  *) die "unknown command '$action'; expected demo, build, test, ship, rebuilds, pack or lint" ;;
+  *) die "unknown command '$action'; see --help" ;;
 esac
 (($# <= 1)) || die "unexpected argument '$2'; see --help"
 
@@ -135,7 +135,8 @@ case $action in
     PATH=$llvm/bin:$PATH "$python" -m pip wheel --quiet --no-deps --wheel-dir "$build/dist" \
       --config-settings=build-dir="$build/wheel" .
     ;;
-  rebuilds) "$venv/bin/lit" -v -j1 --param rebuilds --filter 'wheel|fetch-content' "$build/test/Install" ;;
+  test-wheel) "$venv/bin/lit" -v --param "$action" "$build/test/Install/wheel.test" ;;
+  test-fetch) "$venv/bin/lit" -v --param "$action" "$build/test/Install/fetch-content.test" ;;
   pack) cmake --build "$build" --target heddle-pack ;;
   lint) lint ;;
 esac

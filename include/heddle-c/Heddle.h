@@ -49,7 +49,8 @@ typedef struct HeddleProgram HeddleProgram;
 
 /// Compiles a copy of `module`, or returns null after an error. `options` are
 /// those of heddle-lower-to-nvvm, as in "chip=sm_90a schedule={stages=3}", or
-/// null. Without a callback, diagnostics go to the context's handlers.
+/// null. Without a callback, diagnostics go to the context's handlers. LLVM
+/// also prints what is wrong with an option's value to standard error.
 MLIR_CAPI_EXPORTED HeddleProgram *
 heddleCompileModule(MlirModule module, HeddleOutput output, const char *options,
                     HeddleDiagnosticCallback callback, void *userData);
@@ -128,7 +129,9 @@ typedef struct HeddleLauncher {
 
 /// Works out a call of `function`, and hands its steps to `launcher`. `inputs`
 /// are the manifest's: addresses, dynamic sizes and strides, and the bits of
-/// scalars. If they are wrong, no step is handed on.
+/// scalars. If a size, a stride or an
+/// address is wrong, no step is handed on. That outputs overlap nothing is not
+/// checked.
 MLIR_CAPI_EXPORTED MlirLogicalResult heddleProgramCall(
     const HeddleProgram *program, const char *function, const int64_t *inputs,
     size_t numInputs, const HeddleLauncher *launcher);

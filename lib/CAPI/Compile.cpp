@@ -3,7 +3,7 @@
 #include "Program.h"
 
 #include "heddle/Dialect/IR/Dialect.h"
-#include "heddle/Driver/Files.h"
+#include "heddle/Driver/Parse.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Registration.h"
 #include "mlir/CAPI/Support.h"
@@ -50,12 +50,6 @@ static LogicalResult forward(Diagnostic &diagnostic,
   return success();
 }
 
-static void addDialects(MLIRContext &context) {
-  DialectRegistry registry;
-  registerCompilerDialects(registry);
-  context.appendDialectRegistry(registry);
-}
-
 static HeddleProgram *compileAndUseUp(ModuleOp module, HeddleOutput output,
                                       const char *text) {
   std::string problem;
@@ -88,7 +82,7 @@ HeddleProgram *heddleCompileModule(MlirModule module, HeddleOutput output,
     return nullptr;
   }
   MLIRContext *context = unwrap(module).getContext();
-  addDialects(*context);
+  addCompilerDialects(*context);
   ScopedDiagnosticHandler handler(context, [&](Diagnostic &diagnostic) {
     return forward(diagnostic, callback, userData);
   });
@@ -103,7 +97,7 @@ HeddleProgram *heddleCompileText(MlirStringRef text, const char *name,
                                  HeddleDiagnosticCallback callback,
                                  void *userData) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
-  addDialects(context);
+  addCompilerDialects(context);
   context.printOpOnDiagnostic(false);
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     return forward(diagnostic, callback, userData);

@@ -2,6 +2,7 @@
 
 #include "Model.h"
 
+#include "heddle/Resources/Chip.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/xxhash.h"
 
@@ -119,7 +120,6 @@ void ModelBuilder::abort() {
 }
 
 Value *ModelBuilder::readSpecial(StringRef name) {
-  constexpr int64_t warpSize = 32;
   auto [base, component] = name.split('.');
   size_t dimension = StringRef("xyz").find(component);
   if ((base == "tid" || base == "ntid") && component.size() == 1 &&
@@ -127,9 +127,9 @@ Value *ModelBuilder::readSpecial(StringRef name) {
     return mark(base == "tid" ? Marker::ThreadIndex : Marker::BlockSize,
                 number(int64_t(dimension)));
   if (base == "laneid")
-    return CreateAnd(mark(Marker::ThreadNumber), warpSize - 1);
+    return CreateAnd(mark(Marker::ThreadNumber), kWarpSize - 1);
   if (base == "warpsize")
-    return number(warpSize);
+    return number(kWarpSize);
   if (is_contained({"ctaid", "nctaid", "clusterid", "nclusterid", "gridid",
                     "dynamic_smem_size"},
                    base) ||

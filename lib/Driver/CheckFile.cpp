@@ -6,7 +6,7 @@
 #include "MeasureKernels.h"
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Driver/Compile.h"
-#include "heddle/Driver/Files.h"
+#include "heddle/Driver/Parse.h"
 #include "heddle/KernelPasses/EmitPtx.h"
 #include "heddle/Resources/Error.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -93,9 +93,8 @@ static Reports checkMlir(std::unique_ptr<MemoryBuffer> file,
   bool measure = isQuickToAssemble(*file);
   SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
-  mlir::DialectRegistry registry;
-  registerCompilerDialects(registry);
-  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  addCompilerDialects(context);
   context.printOpOnDiagnostic(false);
   std::string text;
   raw_string_ostream out(text);

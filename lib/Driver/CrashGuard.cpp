@@ -1,9 +1,11 @@
 //===- CrashGuard.cpp - Errors in place of crashes ------------------------===//
 
 #include "heddle/Driver/CrashGuard.h"
+
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/thread.h"
+
 #include <csignal>
 #include <unistd.h>
 

@@ -149,3 +149,9 @@ void heddle::registerCompilerDialects(DialectRegistry &registry) {
     registerDialect(registry);
   }
 }
+
+void heddle::addCompilerDialects(MLIRContext &context) {
+  DialectRegistry registry;
+  registerCompilerDialects(registry);
+  context.appendDialectRegistry(registry);
+}

@@ -1,43 +1,17 @@
-//===- Files.cpp - Reading inputs and writing outputs ---------------------===//
+//===- Files.cpp - Writing outputs ----------------------------------------===//
 
 #include "heddle/Driver/Files.h"
 
 #include "heddle/Resources/Error.h"
-#include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/Parser/Parser.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace heddle;
 using namespace llvm;
-
-Error heddle::checkMlirNesting(const MemoryBuffer &file) {
-  if (mlir::isBytecode(file))
-    return Error::success();
-  if (Error error = checkNesting(file.getBuffer(), "//"))
-    return createFileError(file.getBufferIdentifier(), std::move(error));
-  return Error::success();
-}
-
-mlir::OwningOpRef<mlir::ModuleOp>
-heddle::parseInput(SourceMgr &sources, mlir::MLIRContext &context) {
-  // Upstream's advice is to register the dialect, which a user cannot do.
-  mlir::ScopedDiagnosticHandler hint(&context, [](mlir::Diagnostic &error) {
-    std::string text = StringRef(error.str()).lower();
-    if (!StringRef(text).contains("dialect") ||
-        !Regex("unregistered|not found|is unknown").match(text))
-      return failure();
-    error.attachNote() << "Heddle reads linalg and the upstream dialects "
-                          "around it; lower any other to those first";
-    return failure();
-  });
-  return mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
-}
 
 bool heddle::isForeignHeader(StringRef path) {
   if (!sys::fs::is_regular_file(path))

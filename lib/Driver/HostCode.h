@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_DRIVER_HOSTCODE_H
 
 #include "DeviceCode.h"
-
 #include "heddle/Conversion/Export.h"
 
 namespace heddle {

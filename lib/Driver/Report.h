@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_DRIVER_REPORT_H
 
 #include "DeviceCode.h"
-
 #include "heddle/Schedule/Select.h"
 
 namespace heddle {

@@ -4,7 +4,7 @@
 
 #include "heddle/Driver/Compile.h"
 #include "heddle/Driver/CrashGuard.h"
-#include "heddle/Driver/Files.h"
+#include "heddle/Driver/Parse.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace heddle;
@@ -13,9 +13,7 @@ using namespace mlir;
 ToolContext::ToolContext(StringRef tool)
     : tool(tool), context(MLIRContext::Threading::DISABLED),
       diagnostics(sources, &context) {
-  DialectRegistry registry;
-  registerCompilerDialects(registry);
-  context.appendDialectRegistry(registry);
+  addCompilerDialects(context);
   context.printOpOnDiagnostic(false);
 }
 

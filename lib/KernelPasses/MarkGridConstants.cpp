@@ -2,7 +2,6 @@
 
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/KernelPasses/Passes.h"
-
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 namespace heddle {

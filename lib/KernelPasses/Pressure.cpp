@@ -2,6 +2,7 @@
 
 #include "Pressure.h"
 
+#include "heddle/Resources/Chip.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
@@ -15,7 +16,6 @@ using namespace mlir;
 
 static int64_t getBits(Type type) {
   constexpr int64_t addressBits = 64;
-  constexpr int64_t warpgroupSize = 128;
   if (auto vector = dyn_cast<VectorType>(type))
     return vector.getNumElements() * getBits(vector.getElementType());
   if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
@@ -23,7 +23,7 @@ static int64_t getBits(Type type) {
   if (auto fields = dyn_cast<LLVM::LLVMStructType>(type))
     return llvm::sum_of(llvm::map_range(fields.getBody(), getBits));
   if (auto sums = dyn_cast<nvgpu::WarpgroupAccumulatorType>(type))
-    return getBits(sums.getFragmented()) / warpgroupSize;
+    return getBits(sums.getFragmented()) / kWarpgroupSize;
   // Predicates have registers of their own.
   if (type.isIntOrFloat())
     return type.isInteger(1) ? 0 : type.getIntOrFloatBitWidth();

@@ -13,6 +13,7 @@ struct Expression::Node {
   std::string name;
   Operator op;
   std::vector<Expression> operands;
+  int64_t size;
 };
 
 static StringRef getName(Operator op) {
@@ -85,7 +86,7 @@ static APInt compute(Operator op, ArrayRef<int64_t> operands) {
 
 Expression Expression::named(StringRef name) {
   Expression input;
-  input.node = std::make_shared<Node>(Node{name.str(), Operator::Add, {}});
+  input.node = std::make_shared<Node>(Node{name.str(), Operator::Add, {}, 1});
   return input;
 }
 
@@ -116,14 +117,22 @@ Expression Expression::apply(Operator op, ArrayRef<Expression> operands) {
   if (y == 1 &&
       is_contained({Operator::Mul, Operator::UDiv, Operator::SDiv}, op))
     return x;
-  if (commutes && !y.node && x.node->name.empty() && x.node->op == op &&
+  if (commutes && !y.node && x.node->operands.size() == 2 && x.node->op == op &&
       !x.node->operands[1].node)
     return apply(op,
                  {x.node->operands[0], apply(op, {x.node->operands[1], y})});
+  int64_t size = 1;
+  for (const Expression &operand : operands)
+    size += operand.getSize();
   Expression result;
-  result.node = std::make_shared<Node>(Node{"", op, operands});
+  // What is too large keeps no operands, which bounds every walk and its depth.
+  result.node =
+      std::make_shared<Node>(size > kMaxSize ? Node{"", op, {}, kMaxSize + 1}
+                                             : Node{"", op, operands, size});
   return result;
 }
+
+int64_t Expression::getSize() const { return node ? node->size : 1; }
 
 int64_t Expression::evaluate(const StringMap<int64_t> &inputs) const {
   if (!node || !node->name.empty())
@@ -145,7 +154,7 @@ json::Value Expression::toJson() const {
 }
 
 bool Expression::operator==(const Expression &other) const {
-  if (!node || !other.node || node == other.node)
+  if (!node || !other.node || node == other.node || isTooLarge())
     return node == other.node && number == other.number;
   return std::tie(node->name, node->op, node->operands) ==
          std::tie(other.node->name, other.node->op, other.node->operands);

@@ -25,7 +25,7 @@ static Expression isPositive(const Expression &x) {
 
 void Tracer::addStep(const Expression &also,
                      decltype(CallStep::action) action) {
-  if (Expression all = both(condition, also); !(all == 0))
+  if (Expression all = need(Item{both(condition, also)}); !(all == 0))
     steps.push_back({all, std::move(action)});
 }
 
@@ -39,31 +39,57 @@ Expression Tracer::allocate(const Expression &also, const Expression &bytes,
   return Expression::named(name);
 }
 
-/// The numbers of an ArrayNumbers: the address, the element's bytes, the rank,
-/// and then a size and a stride for each dimension.
-std::vector<Expression> Tracer::readArray(const Item &pointer) {
+Tracer::Array Tracer::readArray(const Item &pointer) {
   const auto *at = pointer.as<Item::StackPointer>();
   Item stored = at ? stack[at->slot][at->offset].first : Item();
-  std::vector<Expression> numbers;
-  if (const auto *members = stored.as<Item::Aggregate>())
-    for (const Item &member : *members)
-      numbers.push_back(need(member));
-  if (numbers.size() < 3)
+  const auto *numbers = stored.as<Item::Aggregate>();
+  if (!numbers || numbers->size() < 3) {
     fail("the runtime is called with an unknown array");
-  numbers.resize(std::max<size_t>(numbers.size(), 3));
-  return numbers;
+    return {};
+  }
+  Array array{need((*numbers)[0]),
+              std::max<int64_t>(needNumber((*numbers)[1]), 1),
+              {},
+              {}};
+  for (size_t place = 3; place + 1 < numbers->size(); place += 2) {
+    array.sizes.push_back(need((*numbers)[place]));
+    array.strides.push_back(need((*numbers)[place + 1]));
+  }
+  return array;
+}
+
+/// Does with formulas what heddleCheckArray does, but for overlaps.
+void Tracer::checkArray(const Item::Aggregate &arguments,
+                        const std::string &name) {
+  Array array = readArray(arguments[1]);
+  Expression hasElements = 1;
+  for (const Expression &size : array.sizes) {
+    addStep(apply(Operator::SLt, size, 0),
+            FailStep{name + " has a negative size"});
+    hasElements = both(hasElements, isPositive(size));
+  }
+  for (const Expression &stride : array.strides)
+    addStep(both(hasElements, apply(Operator::SLt, stride, 0)),
+            FailStep{name + " has a negative stride"});
+  addStep(both(hasElements, isZero(array.first)),
+          FailStep{name + " is a null pointer"});
+  Expression excess = apply(
+      Operator::URem, apply(Operator::Sub, array.first, need(arguments[2])),
+      need(arguments[3]));
+  addStep(both(hasElements, differ(excess, 0)),
+          FailStep{name + " is misaligned"});
 }
 
 /// Does with formulas what heddleEncodeTensorMap does with numbers.
 TensorMapData Tracer::describeTensorMap(const Item::Aggregate &arguments) {
-  std::vector<Expression> numbers = readArray(arguments[1]);
-  int64_t elementBytes = std::max<int64_t>(needNumber({numbers[1]}), 1);
+  Array array = readArray(arguments[1]);
+  int64_t elementBytes = array.elementBytes;
   int64_t lineBytes = needNumber(arguments[2]);
   Expression flags = need(arguments[4]);
-  size_t rank = (numbers.size() - 3) / 2;
+  size_t rank = array.sizes.size();
   Expression empty = 0;
   for (size_t dim = 0; dim < rank; ++dim)
-    empty = apply(Operator::Or, empty, isZero(numbers[3 + 2 * dim]));
+    empty = apply(Operator::Or, empty, isZero(array.sizes[dim]));
 
   TensorMapData map;
   map.condition = isZero(apply(Operator::And, flags, kTensorMapUnused));
@@ -71,13 +97,13 @@ TensorMapData Tracer::describeTensorMap(const Item::Aggregate &arguments) {
                         kDriverTypeTf32, llvm::Log2_64(elementBytes));
   map.address = select(
       empty, allocate(empty, kCopyGranule, std::string(kCopyGranule, '\0')),
-      numbers[0]);
+      array.first);
   bool flat = int64_t(rank) > kMaxTensorMapRank;
   Expression pieces = 1;
   for (size_t dim = 0; dim < rank; ++dim) {
-    Expression size = select(empty, 1, numbers[3 + 2 * dim]);
-    Expression stride = select(apply(Operator::Eq, size, 1), kCopyGranule,
-                               numbers[4 + 2 * dim]);
+    Expression size = select(empty, 1, array.sizes[dim]);
+    Expression stride =
+        select(apply(Operator::Eq, size, 1), kCopyGranule, array.strides[dim]);
     if (flat && dim >= 2) {
       pieces = apply(Operator::Add, pieces,
                      apply(Operator::Mul, apply(Operator::Sub, size, 1),
@@ -91,14 +117,17 @@ TensorMapData Tracer::describeTensorMap(const Item::Aggregate &arguments) {
   if (flat) {
     map.sizes.push_back(pieces);
     map.strides.emplace_back(kCopyGranule);
-    addStep(
-        apply(Operator::SLt, INT32_MAX, pieces),
-        FailStep{"a factor of more than five dimensions spans over 32 GiB"});
+    addStep(apply(Operator::SLt, INT32_MAX, pieces), FailStep{kTooWideMessage});
   }
   map.box = {lineBytes / elementBytes, need(arguments[3])};
   map.box.resize(map.sizes.size(), 1);
   map.swizzle = llvm::Log2_64(lineBytes / kCopyGranule);
   map.l2Promotion = kDriverL2Promotion;
+  for (const Expression &formula :
+       llvm::concat<Expression>(map.sizes, map.strides))
+    need(Item{formula});
+  for (const Expression &formula : {map.condition, map.dataType, map.address})
+    need(Item{formula});
   return map;
 }
 
@@ -134,18 +163,7 @@ Item Tracer::callRuntime(StringRef name, const Item::Aggregate &arguments) {
             FailStep{llvm::formatv("dimension {0} of {1} has the wrong size",
                                    needNumber(arguments[1]), getText(0))});
   } else if (name == "heddleCheckArray") {
-    std::vector<Expression> numbers = readArray(arguments[1]);
-    Expression matters = 1;
-    for (size_t place = 3; place < numbers.size(); place += 2) {
-      addStep(apply(Operator::SLt, numbers[place], 0),
-              FailStep{getText(0) + " has a negative size"});
-      matters = both(matters, isPositive(numbers[place]));
-    }
-    addStep(both(matters,
-                 differ(apply(Operator::URem,
-                              apply(Operator::Sub, numbers[0], at(2)), at(3)),
-                        0)),
-            FailStep{getText(0) + " is misaligned"});
+    checkArray(arguments, getText(0));
   } else if (name == "heddleEncodeTensorMap" &&
              arguments[0].as<Item::StackPointer>()) {
     Item map{describeTensorMap(arguments)};

@@ -26,8 +26,11 @@ Item::Aggregate Tracer::getAll(ValueRange values) {
 }
 
 Expression Tracer::need(const Item &item) {
-  if (const auto *expression = item.as<Expression>())
-    return *expression;
+  if (const auto *expression = item.as<Expression>()) {
+    if (!expression->isTooLarge())
+      return *expression;
+    fail("a formula has too many terms");
+  }
   if (const auto *unknown = item.as<Item::Unknown>();
       unknown && unknown->origin)
     fail("they depend on a '" + unknown->origin->getName().getStringRef() +

@@ -52,6 +52,14 @@ public:
   bool hasFailed = false;
 
 private:
+  /// What an ArrayNumbers holds.
+  struct Array {
+    Expression first;
+    int64_t elementBytes = 1;
+    std::vector<Expression> sizes;
+    std::vector<Expression> strides;
+  };
+
   // Tracer.cpp
   /// Runs from `block` until `stop` or a return, and gives what that receives.
   Item::Aggregate run(mlir::Block *block, Item::Aggregate arguments,
@@ -69,7 +77,8 @@ private:
   void addStep(const Expression &also, decltype(CallStep::action) action);
   Expression allocate(const Expression &also, const Expression &bytes,
                       std::optional<std::string> contents = std::nullopt);
-  std::vector<Expression> readArray(const Item &pointer);
+  Array readArray(const Item &pointer);
+  void checkArray(const Item::Aggregate &arguments, const std::string &name);
   TensorMapData describeTensorMap(const Item::Aggregate &arguments);
   void addLaunch(mlir::gpu::LaunchFuncOp op);
 

@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_RUNTIME_CALL_H
 
 #include "Cuda.h"
-
 #include "heddle/Runtime/Runtime.h"
 
 namespace heddle {

@@ -2,6 +2,7 @@
 
 #include "Call.h"
 #include "heddle/Runtime/Array.h"
+
 #include <algorithm>
 #include <cinttypes>
 

@@ -54,6 +54,7 @@ struct LaunchConfig {
   X(cuDeviceGetAttribute, int *, int, int)                                     \
   X(cuDevicePrimaryCtxRetain, Handle *, int)                                   \
   X(cuCtxGetCurrent, Handle *)                                                 \
+  X(cuCtxSetCurrent, Handle)                                                   \
   X(cuCtxGetDevice, int *)                                                     \
   X(cuCtxGetId, Handle, unsigned long long *)                                  \
   X(cuCtxPushCurrent_v2, Handle)                                               \

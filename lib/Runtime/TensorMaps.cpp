@@ -2,6 +2,7 @@
 
 #include "Call.h"
 #include "heddle/Runtime/Array.h"
+
 #include <cstring>
 
 using namespace heddle;
@@ -36,8 +37,7 @@ void heddleEncodeTensorMap(void *map, const int64_t *numbers, int64_t lineBytes,
     }
   }
   if (flat && sizes[2] > INT32_MAX)
-    return call.fail(kInvalidArgument,
-                     "a factor of more than five dimensions spans over 32 GiB");
+    return call.fail(kInvalidArgument, "%s", kTooWideMessage);
 
   const unsigned box[kMaxTensorMapRank] = {
       static_cast<unsigned>(lineBytes / array.elementBytes()),

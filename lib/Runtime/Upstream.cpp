@@ -33,6 +33,18 @@ static void ask(const char *what, Function cuda::Driver::*function,
 
 extern "C" {
 
+void mgpuSetDefaultDevice(int32_t ordinal) {
+  const char *what = "change the device";
+  if (Call::current().isOpen)
+    return Call::current().fail(kInvalidArgument, "cannot %s within a call",
+                                what);
+  int device = 0;
+  cuda::Handle context = nullptr;
+  ask(what, &cuda::Driver::cuDeviceGet, &device, ordinal);
+  ask(what, &cuda::Driver::cuDevicePrimaryCtxRetain, &context, device);
+  ask(what, &cuda::Driver::cuCtxSetCurrent, context);
+}
+
 void *mgpuStreamCreate() { return heddleGetStream(); }
 void mgpuStreamDestroy(void *) {}
 void mgpuStreamSynchronize(void *stream) {

@@ -3,8 +3,8 @@
 #include "Menu.h"
 
 #include "heddle/Schedule/CostModel.h"
-
 #include "llvm/Support/MathExtras.h"
+
 #include <cmath>
 
 using namespace heddle;

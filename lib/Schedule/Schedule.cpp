@@ -2,6 +2,7 @@
 
 #include "heddle/Schedule/Schedule.h"
 
+#include "heddle/Resources/Chip.h"
 #include "heddle/Resources/Error.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -146,13 +147,12 @@ RegisterDemand heddle::getConsumerDemand(const Chip &chip, Family family,
 static llvm::Error checkWarpShape(const GemmProblem &problem,
                                   const Schedule &schedule,
                                   const FamilyTraits &traits) {
-  constexpr int64_t warpSize = 32;
   constexpr int64_t maxSums = 256;
   if (schedule.consumers.size() % 4 != 0)
     return makeError("the warps of {0} come in fours, found {1} x {2}",
                      traits.name, schedule.consumers.m, schedule.consumers.n);
   int64_t sums = problem.products * schedule.tile.m * schedule.tile.n /
-                 (schedule.consumers.size() * warpSize);
+                 (schedule.consumers.size() * kWarpSize);
   if (sums > maxSums)
     return makeError("a thread can hold {0} sums, and would have {1}", maxSums,
                      sums);

@@ -7,13 +7,13 @@
 
 #include "heddle/Schedule/Select.h"
 
+#include "Menu.h"
 #include "heddle/Schedule/CostModel.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include "Menu.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 #include <cmath>
 #include <numeric>
 

@@ -2,6 +2,7 @@
 
 #include "Warp.h"
 
+#include "heddle/Dialect/IR/ArrayLayout.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace heddle;
@@ -80,6 +81,30 @@ LogicalResult Warp::multiply(MmaOp op) {
   return success();
 }
 
+static LogicalResult checkOrigin(StoreOp op, ArrayRef<int64_t> origin) {
+  int64_t rowStep = 1;
+  int64_t columnStep = kWgmmaColumnStep;
+  for (Value output :
+       op.isStaged() ? op.getArrayOutputs() : SmallVector<Value>()) {
+    auto type = cast<MemRefType>(output.getType());
+    if (getNearestMajor(type) == Major::Column && !op.getEndRow())
+      rowStep = kStagingRows;
+    if (getElementBytes(type) == 1 &&
+        op.getAccumulatorType().getPartColumns() % kCopyGranule == 0)
+      columnStep = kCopyGranule;
+  }
+  auto fail = [&] {
+    return op.emitOpError() << "starts at [" << origin << "], ";
+  };
+  if (*llvm::min_element(origin) < 0)
+    return fail() << "and no index may be negative";
+  if (origin.end()[-2] % rowStep != 0)
+    return fail() << "and its row has to be a multiple of " << rowStep;
+  if (origin.back() % columnStep != 0)
+    return fail() << "and its column has to be a multiple of " << columnStep;
+  return success();
+}
+
 LogicalResult Warp::store(StoreOp op) {
   AccumulatorType type = op.getAccumulatorType();
   SmallVector<const Sums *> sums;
@@ -93,9 +118,8 @@ LogicalResult Warp::store(StoreOp op) {
                       {op, this, getInteger(output), tile, now(), index})))
       return failure();
   SmallVector<int64_t> origin = getIntegers(op.getIndices());
-  if (origin.back() % kWgmmaColumnStep != 0)
-    return op.emitOpError() << "starts at column " << origin.back()
-                            << ", which is no multiple of " << kWgmmaColumnStep;
+  if (failed(checkOrigin(op, origin)))
+    return failure();
   int64_t endRow =
       op.getEndRow() ? uint32_t(getInteger(op.getEndRow())) : INT64_MAX;
 

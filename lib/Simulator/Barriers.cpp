@@ -89,6 +89,8 @@ LogicalResult Warp::checkTilePlace(Operation *op, int64_t offset,
   if (std::optional<uint64_t> total = launch.op.getSharedBytes();
       offset < 0 || (total && end > int64_t(*total)))
     return fail() << "outside the block's shared memory";
+  if (int64_t period = kSwizzleLines * tile.getSwizzle(); offset % period != 0)
+    return fail() << "which do not start on a multiple of " << period;
   auto hits = [&](int64_t start, int64_t bytes) {
     return offset < start + bytes && start < end;
   };
@@ -98,10 +100,7 @@ LogicalResult Warp::checkTilePlace(Operation *op, int64_t offset,
       return fail() << "on top of @" << barriers.getSymName();
   for (RoleOp other : launch.op.getOps<RoleOp>())
     if (StagingAttr staging = other.getStagingAttr();
-        staging && hits(staging.getOffset(),
-                        int64_t(other.getWarpgroups()) *
-                            launch.host.chip.warpsPerWarpgroup *
-                            staging.getBuffers() * kStagingBufferBytes))
+        staging && hits(staging.getOffset(), other.getStagingBytes()))
       return fail() << "on top of the staging buffers of @"
                     << other.getSymName();
   return success();

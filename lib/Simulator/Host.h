@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_SIMULATOR_HOST_H
 
 #include "Thread.h"
-
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Simulator/Simulator.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -2,7 +2,6 @@
 
 #include "Program.h"
 
-#include "Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -132,23 +131,47 @@ void Program::append(Operation *op, Code &code) {
                           return Instruction::kNext;
                         }});
       })
-      .Default([&](Operation *) {
-        ScalarFunction function = getScalarFunction(op);
-        if (!function)
-          return code.push_back({op, nullptr});
-        unsigned result = locate(op->getResult(0));
-        if (op->getNumOperands() == 0)
-          function = [constant = function({}, {}, {})](Scalar, Scalar, Scalar) {
-            return constant;
+      .Case([&](scf::IndexSwitchOp choice) {
+        auto is = [place = locate(choice.getArg())](ArrayRef<int64_t> cases) {
+          return [=](Cell *cells) {
+            return llvm::is_contained(cases, cells[place].scalar.integer);
           };
-        std::array<unsigned, 3> in{result, result, result};
-        for (auto [operand, place] : llvm::zip_first(op->getOperands(), in))
-          place = locate(operand);
-        code.push_back({op, [=](Cell *cells) {
-                          cells[result].scalar =
-                              function(cells[in[0]].scalar, cells[in[1]].scalar,
-                                       cells[in[2]].scalar);
-                          return Instruction::kNext;
-                        }});
+        };
+        ArrayRef<int64_t> cases = choice.getCases();
+        for (unsigned i = 0; i < cases.size(); ++i)
+          appendGuarded(op, is(cases.slice(i, 1)), code, [&] {
+            appendBody(choice.getCaseBlock(i), op->getResults());
+          });
+        appendGuarded(op, std::not_fn(is(cases)), code, [&] {
+          appendBody(choice.getDefaultBlock(), op->getResults());
+        });
+      })
+      .Default([&](Operation *) {
+        auto functions =
+            llvm::map_to_vector(op->getResults(), getScalarFunction);
+        if (functions.empty() || llvm::is_contained(functions, nullptr))
+          return code.push_back({op, nullptr});
+        for (auto [result, function] :
+             llvm::zip_equal(op->getResults(), functions))
+          appendScalar(result, function, code);
       });
+}
+
+void Program::appendScalar(OpResult result, ScalarFunction function,
+                           Code &code) {
+  Operation *op = result.getOwner();
+  if (op->getNumOperands() == 0)
+    function = [constant = function({}, {}, {})](Scalar, Scalar, Scalar) {
+      return constant;
+    };
+  unsigned out = locate(result);
+  std::array<unsigned, 3> in{out, out, out};
+  for (auto [operand, place] : llvm::zip_first(op->getOperands(), in))
+    place = locate(operand);
+  code.push_back({op, [=](Cell *cells) {
+                    cells[out].scalar =
+                        function(cells[in[0]].scalar, cells[in[1]].scalar,
+                                 cells[in[2]].scalar);
+                    return Instruction::kNext;
+                  }});
 }

@@ -3,8 +3,7 @@
 #ifndef HEDDLE_LIB_SIMULATOR_PROGRAM_H
 #define HEDDLE_LIB_SIMULATOR_PROGRAM_H
 
-#include "heddle/Simulator/Values.h"
-#include "mlir/IR/Operation.h"
+#include "Scalars.h"
 
 #include <functional>
 #include <map>
@@ -37,6 +36,7 @@ public:
 private:
   void append(mlir::Block &block, Code &code);
   void append(mlir::Operation *op, Code &code);
+  void appendScalar(mlir::OpResult result, ScalarFunction function, Code &code);
   void appendMoves(mlir::Operation *op, mlir::ValueRange targets,
                    mlir::ValueRange sources, Code &code);
   /// Appends `body`, with a jump over it unless `enters`.

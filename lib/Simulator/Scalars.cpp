@@ -33,16 +33,18 @@ static Attribute toAttribute(Scalar scalar, Type type) {
   return IntegerAttr::get(type, APInt(64, scalar.integer).sextOrTrunc(bits));
 }
 
-static ScalarFunction getFolder(Operation *op) {
+static ScalarFunction getFolder(OpResult wanted) {
+  Operation *op = wanted.getOwner();
   // The folders of math ops know only f32 and f64.
   auto widen = [op](Type type) -> Type {
     bool keeps = !isa<FloatType>(type) ||
                  isa<arith::BitcastOp, arith::ConstantOp, math::IsNormalOp>(op);
     return keeps ? type : Float64Type::get(op->getContext());
   };
-  Type type = op->getResult(0).getType();
+  Type type = wanted.getType();
   auto copy = std::make_shared<OwningOpRef<Operation *>>(op->clone());
-  (**copy)->getResult(0).setType(widen(type));
+  for (Value result : (**copy)->getResults())
+    result.setType(widen(result.getType()));
   auto fold = [=](std::array<Scalar, 3> scalars) -> std::optional<Scalar> {
     SmallVector<Attribute, 3> operands;
     for (auto [operand, scalar] : llvm::zip_first(op->getOperands(), scalars))
@@ -56,10 +58,12 @@ static ScalarFunction getFolder(Operation *op) {
     SmallVector<OpFoldResult, 1> results;
     std::optional<Scalar> result;
     if (succeeded((**copy)->fold(operands, results)) && !results.empty()) {
-      auto same =
-          dyn_cast_if_present<BlockArgument>(dyn_cast<Value>(results[0]));
+      auto same = dyn_cast_if_present<BlockArgument>(
+          dyn_cast<Value>(results[wanted.getResultNumber()]));
       result = same ? scalars[same.getArgNumber()]
-                    : fromAttribute(dyn_cast<Attribute>(results[0]), type);
+                    : fromAttribute(dyn_cast<Attribute>(
+                                        results[wanted.getResultNumber()]),
+                                    type);
     }
     (**copy)->dropAllReferences();
     return result;
@@ -76,14 +80,14 @@ static ScalarFunction getFolder(Operation *op) {
   };
 }
 
-ScalarFunction sim::getScalarFunction(Operation *op) {
+ScalarFunction sim::getScalarFunction(OpResult result) {
+  Operation *op = result.getOwner();
+  Type type = result.getType();
   auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
-  if (op->getNumResults() != 1 || op->getNumOperands() > 3 ||
-      op->getNumRegions() > 0 || !isMemoryEffectFree(op) ||
-      !llvm::all_of(op->getOperandTypes(), isScalar) ||
-      !isScalar(op->getResult(0).getType()))
+  if (op->getNumOperands() > 3 || op->getNumRegions() > 0 ||
+      !isMemoryEffectFree(op) ||
+      !llvm::all_of(op->getOperandTypes(), isScalar) || !isScalar(type))
     return nullptr;
-  Type type = op->getResult(0).getType();
   auto integers = [type](auto apply) -> ScalarFunction {
     return [=](Scalar x, Scalar y, Scalar) {
       return makeInteger(
@@ -126,5 +130,21 @@ ScalarFunction sim::getScalarFunction(Operation *op) {
       .Case([&](math::CbrtOp) {
         return reals([](double x, double, double) { return std::cbrt(x); });
       })
-      .Default(getFolder);
+      .Case([&](math::ClampFOp) {
+        return reals([](double x, double low, double high) {
+          return std::min(std::max(x, low), high);
+        });
+      })
+      .Case([&](math::SincosOp) {
+        return reals(
+            [isSine = result.getResultNumber() == 0](double x, double, double) {
+              return isSine ? std::sin(x) : std::cos(x);
+            });
+      })
+      .Case([&](math::FPowIOp) {
+        return [type](Scalar x, Scalar y, Scalar) {
+          return makeReal(std::pow(x.real, y.integer), type);
+        };
+      })
+      .Default([&](Operation *) { return getFolder(result); });
 }

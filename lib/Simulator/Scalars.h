@@ -13,9 +13,9 @@ namespace heddle::sim {
 /// Computes a result from up to three operands.
 using ScalarFunction = std::function<Scalar(Scalar, Scalar, Scalar)>;
 
-/// What `op` computes, or null if it is no op on scalars that can be run. What
-/// is undefined, such as a division by zero, gives 0 or NaN.
-ScalarFunction getScalarFunction(mlir::Operation *op);
+/// How `result` is computed, or null if by no op on scalars that can be run.
+/// What is undefined, such as a division by zero, gives 0 or NaN.
+ScalarFunction getScalarFunction(mlir::OpResult result);
 
 /// The number in an integer or a float attribute, as `type`.
 std::optional<Scalar> fromAttribute(mlir::Attribute attribute, mlir::Type type);

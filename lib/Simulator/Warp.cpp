@@ -29,6 +29,11 @@ Warp::Warp(Launch &launch, Cluster &cluster, int64_t rank, RoleOp role,
 Step Warp::resume() {
   if (!getCurrentOp())
     return Step::Done;
+  constexpr int64_t limit = 1 << 17;
+  if (progress > limit)
+    return toStep(emitError(role.getLoc())
+                  << getName() << " does not seem to end: it has signalled "
+                  << limit << " times");
   Step step = run(code, next);
   return step == Step::Done ? toStep(checkNothingHeld()) : step;
 }
@@ -90,6 +95,12 @@ LogicalResult Warp::touch(Operation *op, const Array &array,
     return warp >= launch.firstWarp && warp != id;
   };
   touch.hasOtherReader &= touch.reader >= launch.firstWarp;
+  if (touch.writer == id && touch.isLate)
+    return emitError(op->getLoc(), "race: ")
+           << getName() << (writes ? " writes" : " reads") << " element ["
+           << indices
+           << "] of an array, which the copy engine may still be writing for "
+              "it";
   bool isWritten = isOther(touch.writer);
   if (isWritten || (writes && (isOther(touch.reader) || touch.hasOtherReader)))
     return emitError(op->getLoc(), "race: ")
@@ -98,6 +109,8 @@ LogicalResult Warp::touch(Operation *op, const Array &array,
            << (isWritten ? "writes" : "reads");
   touch.hasOtherReader |= isOther(touch.reader);
   (writes ? touch.writer : touch.reader) = id;
+  if (writes)
+    touch.isLate = cast<StoreOp>(op).isStaged();
   return success();
 }
 

@@ -76,7 +76,7 @@ DiagnosedSilenceableFailure ScheduleOp::apply(TransformRewriter &rewriter,
   SetVector<GemmLike> gemms;
   if (auto failure = collectGemms(*this, state, gemms); !failure.succeeded())
     return failure;
-  SmallVector<ScheduleAttr> schedules;
+  std::vector<Candidate> choices;
   for (GemmLike gemm : gemms) {
     SchedulePins pins = gemm.getPins({});
     llvm::Expected<Selection> selection =
@@ -85,12 +85,11 @@ DiagnosedSilenceableFailure ScheduleOp::apply(TransformRewriter &rewriter,
     if (!selection)
       return refuse(*this, gemm,
                     "illegal schedule: " + toString(selection.takeError()));
-    schedules.push_back(
-        ScheduleAttr::get(getContext(), selection->ranked.front().schedule));
+    choices.push_back(selection->ranked.front());
   }
   for (size_t i = 0; i < gemms.size(); ++i)
-    rewriter.modifyOpInPlace(
-        gemms[i], [&] { GemmLike(gemms[i]).setScheduleAttr(schedules[i]); });
+    rewriter.modifyOpInPlace(gemms[i],
+                             [&] { applySchedule(gemms[i], choices[i]); });
   results.set(cast<OpResult>(getTransformed()), gemms.takeVector());
   return DiagnosedSilenceableFailure::success();
 }

@@ -105,6 +105,8 @@ int main(int argc, char **argv) {
   call(program, "f", inputs, 7);
   inputs[0] += 2;
   call(program, "f", inputs, 7);
+  inputs[0] = 0;
+  call(program, "f", inputs, 7);
   heddleProgramDestroy(program);
 
   MlirPassManager passes = mlirPassManagerCreate(context);

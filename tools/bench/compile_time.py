@@ -8,7 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from heddle._problem import Gemm, Job
+from heddle._jobs import Job
+from heddle._problem import Gemm
 
 RUNS = 11
 

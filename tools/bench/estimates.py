@@ -12,7 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from heddle._problem import Gemm, Job, compile_all
+from heddle._jobs import Job, compile_all
+from heddle._problem import Gemm
 
 COUNT = 210
 CHIPS = {

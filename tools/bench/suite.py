@@ -13,8 +13,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from heddle._jobs import Job, compile_all
 from heddle._layer import Layer
-from heddle._problem import Job, compile_all
 
 from . import groups
 

@@ -44,7 +44,7 @@ static cl::opt<std::string>
     schedule("schedule", cl::desc("Schedule fields to pin for every GEMM"),
              cl::cat(category));
 static cl::opt<bool> allowTf32("allow-tf32",
-                               cl::desc("Multiply f32 factors with wgmma"),
+                               cl::desc("Let f32 factors be rounded to tf32"),
                                cl::cat(category));
 static cl::opt<bool> fp8FastAccumulate(
     "fp8-fast-accumulate",

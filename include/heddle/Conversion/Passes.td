@@ -49,6 +49,10 @@ def CheckOverlapPass : Pass<"heddle-check-overlap", "::mlir::ModuleOp"> {
 
 def DecomposeTensorsPass : Pass<"heddle-decompose-tensors"> {
   let summary = "Spell tensor.reshape, softmax, pack and unpack as simpler ops";
+  let description = [{
+    What they become can be matched, fused and run on the GPU. A reshape's shape
+    would otherwise be in device memory, where the host cannot read it.
+  }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
                            "::mlir::tensor::TensorDialect"];
@@ -147,7 +151,8 @@ def ExportFunctionsPass : Pass<"heddle-export-functions", "::mlir::ModuleOp"> {
   let description = [{
     Works on bufferized functions. The entry point takes a device pointer for
     each array argument and each result, with its dynamic sizes and strides, and
-    a stream. It checks those and returns a status. Temporary buffers become stream-ordered allocations.
+    a stream. It checks those and returns a status. Temporary buffers become
+    stream-ordered allocations.
 
     It is an error if an op is left that would touch device memory from the host.
   }];

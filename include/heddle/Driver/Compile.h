@@ -35,6 +35,9 @@ struct Artifacts {
 /// other upstream dialects too.
 void registerCompilerDialects(mlir::DialectRegistry &registry);
 
+/// Adds those to `context`.
+void addCompilerDialects(mlir::MLIRContext &context);
+
 /// The programs and libraries that compile() would use, as JSON.
 std::string describeTools(llvm::StringRef ptxas);
 

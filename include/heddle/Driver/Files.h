@@ -1,24 +1,13 @@
-//===- Files.h - Reading inputs and writing outputs -------------*- C++ -*-===//
+//===- Files.h - Writing outputs --------------------------------*- C++ -*-===//
 
 #ifndef HEDDLE_DRIVER_FILES_H
 #define HEDDLE_DRIVER_FILES_H
 
-#include "heddle/Toolchain/Input.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/SourceMgr.h"
 
 namespace heddle {
-
-/// Refuses MLIR text that would overflow the stack of upstream's parser.
-llvm::Error checkMlirNesting(const llvm::MemoryBuffer &file);
-
-/// Parses MLIR text or bytecode, with a hint for the dialects of front ends.
-mlir::OwningOpRef<mlir::ModuleOp> parseInput(llvm::SourceMgr &sources,
-                                             mlir::MLIRContext &context);
 
 /// How every header that Heddle writes begins.
 constexpr llvm::StringLiteral kGeneratedHeaderMark =

@@ -61,7 +61,9 @@ def MarkGridConstantsPass : Pass<"heddle-mark-grid-constants"> {
 def PrepareLLVMPass : Pass<"heddle-prepare-llvm"> {
   let summary = "Have libdevice calls inlined, and sub-byte integers loaded as bytes";
   let description = [{
-    With a call anywhere in a kernel, ptxas serializes its `wgmma`.
+    Marks each call of libdevice as `always_inline`, since with a call anywhere in
+    a kernel, ptxas serializes its `wgmma`. Loads an integer below 8 bits as a byte
+    and truncates it, since LLVM would take the byte's other bits to be zero.
   }];
 }
 

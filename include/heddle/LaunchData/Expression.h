@@ -47,6 +47,8 @@ public:
   std::optional<int64_t> getNumber() const {
     return node ? std::nullopt : std::optional(number);
   }
+  /// Whether it has too many terms to be evaluated or written.
+  bool isTooLarge() const { return getSize() > kMaxSize; }
   /// A name that `inputs` lacks counts as 0.
   int64_t evaluate(const llvm::StringMap<int64_t> &inputs) const;
   llvm::json::Value toJson() const;
@@ -54,6 +56,9 @@ public:
 
 private:
   struct Node;
+  static constexpr int64_t kMaxSize = 10000;
+
+  int64_t getSize() const;
 
   int64_t number = 0;
   std::shared_ptr<const Node> node;

@@ -4,15 +4,16 @@
 #define HEDDLE_PIPELINES_PIPELINES_H
 
 #include "heddle/KernelPasses/Passes.h"
+#include "heddle/Resources/Parameters.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"
 
-#include "heddle/Resources/Parameters.h"
 #include <string>
 
 namespace heddle {
 
-/// The options of `heddle-lower-to-nvvm`. Its passes describe them.
+/// The options of `heddle-lower-to-nvvm`, which its passes describe. `ptxas`,
+/// `copyTables` and `keepsHostCode` are for the driver alone.
 struct LoweringOptions {
   std::string chip = "sm_90a";
   std::string schedule;
@@ -62,7 +63,8 @@ void buildSimulationPipeline(mlir::OpPassManager &passes,
 void buildBufferizePipeline(mlir::OpPassManager &passes,
                             const LoweringOptions &options);
 
-/// From the host code that `heddle-lower-to-nvvm` leaves to the LLVM dialect.
+/// From a library's exported functions, with their kernels lowered, to the LLVM
+/// dialect.
 void buildHostToLLVMPipeline(mlir::OpPassManager &passes);
 
 /// The same for a whole program, which goes on to `mlir-runner` or

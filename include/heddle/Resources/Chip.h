@@ -16,6 +16,10 @@
 
 namespace heddle {
 
+/// For code that is about PTX itself, whatever the chip.
+constexpr int64_t kWarpSize = 32;
+constexpr int64_t kWarpgroupSize = 4 * kWarpSize;
+
 /// Speeds of the chip's most common card. They rank schedules and never decide
 /// whether one is legal.
 struct Throughput {

@@ -4,6 +4,7 @@
 #define HEDDLE_RESOURCES_PARAMETERS_H
 
 #include "llvm/Support/MathExtras.h"
+
 #include <algorithm>
 
 namespace heddle {

@@ -9,6 +9,8 @@ namespace heddle {
 
 /// The most dimensions that the copy engine takes.
 constexpr int64_t kMaxTensorMapRank = 5;
+constexpr const char *kTooWideMessage =
+    "a factor of more than five dimensions spans over 32 GiB";
 
 /// An array, as the numbers that compiled code hands to the runtime: the
 /// address of the first element, the element's bytes, the rank, and then a size

@@ -75,6 +75,7 @@ heddle::Status heddleEndCall();
 void *heddleGetStream();
 
 void heddleAssert(int64_t condition, const char *message);
+
 // An `array` is the numbers of an ArrayNumbers.
 
 /// Checks an array from the caller, whose first element has to be `offset`

@@ -6,10 +6,10 @@
 #include "heddle/Resources/Chip.h"
 #include "heddle/Resources/Registers.h"
 #include "heddle/Resources/SharedMemory.h"
-#include "heddle/Schedule/Family.h"
-
 #include "heddle/Runtime/Estimate.h"
+#include "heddle/Schedule/Family.h"
 #include "llvm/ADT/Hashing.h"
+
 #include <array>
 #include <optional>
 #include <vector>

@@ -32,6 +32,8 @@ public:
     uint32_t reader = 0;
     uint32_t writer = 0;
     bool hasOtherReader = false;
+    /// Whether even its writer cannot know when the write is over.
+    bool isLate = false;
   };
 
   Scalar *getElements();

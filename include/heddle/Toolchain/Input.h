@@ -3,6 +3,7 @@
 #ifndef HEDDLE_TOOLCHAIN_INPUT_H
 #define HEDDLE_TOOLCHAIN_INPUT_H
 
+#include "heddle/Resources/Limits.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -12,8 +13,6 @@ namespace heddle {
 /// than `maxBytes` is refused unread.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
-
-constexpr size_t kMaxNesting = 256;
 
 /// Refuses text whose brackets nest so deep that a recursive parser, such as
 /// MLIR's or LLVM's, would overflow its stack. `comment` starts a line comment.

@@ -25,7 +25,8 @@ def Heddle_MatchGemmOp : Heddle_TransformOp<"match_gemm"> {
   let description = [{
     Does to the linalg contractions of `target` what `heddle-match-gemm` does to
     all. It consumes the handle and returns the GEMMs. The ops that a GEMM takes in
-    drop out of other handles.
+    drop out of other handles. `chip`, here and in the other ops, `allow_tf32` and
+    `fp8_fast_accumulate` are the options of that pass.
 
     A contraction that is not taken is a silenceable failure with the reason.
   }];

@@ -10,7 +10,6 @@
 #define HEDDLE_LIB_CHECK_ANALYSIS_CONDITIONS_H
 
 #include "ThreadValues.h"
-
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 

@@ -11,6 +11,7 @@
 #include "Explore.h"
 
 #include "Mbarriers.h"
+#include "heddle/Resources/Chip.h"
 
 using namespace heddle;
 using namespace llvm;
@@ -18,8 +19,6 @@ using Kind = Step::Kind;
 
 namespace {
 
-constexpr int64_t kWarpSize = 32;
-constexpr int64_t kWarpgroupSize = 128;
 constexpr size_t kMaxStates = 50'000;
 /// How far groups may drift apart in a loop and still be known to agree.
 constexpr size_t kMaxLag = 2;

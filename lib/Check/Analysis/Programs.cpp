@@ -2,6 +2,7 @@
 
 #include "Programs.h"
 
+#include "heddle/Resources/Chip.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/PostDominators.h"
 
@@ -9,7 +10,6 @@ using namespace heddle;
 using namespace llvm;
 using Kind = Step::Kind;
 
-constexpr int64_t kWarpgroupSize = 128;
 constexpr size_t kMaxGroups = 128;
 
 static std::optional<Kind> getStepKind(const Instruction &instruction) {

@@ -2,14 +2,13 @@
 
 #include "ThreadValues.h"
 
+#include "heddle/Resources/Chip.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
 using namespace heddle;
 using namespace llvm;
-
-constexpr size_t kWarpSize = 32;
 
 std::optional<uint64_t> Lanes::getCommon(const Threads &threads) const {
   if (threads.none() || (threads & ~known).any())

@@ -3,6 +3,7 @@
 #include "heddle/Check/CheckMLIR.h"
 
 #include "Lifter.h"
+#include "heddle/Resources/Chip.h"
 #include "heddle/Resources/Error.h"
 #include "heddle/Resources/Parameters.h"
 #include "lib/Check/Analysis/Prepare.h"
@@ -167,7 +168,6 @@ std::vector<KernelReport> heddle::checkAllKernels(Operation *root,
 llvm::Expected<WarpgroupMap>
 heddle::mapWarpgroups(Operation *root, FunctionOpInterface function,
                       const CheckOptions &options) {
-  constexpr int64_t warpgroupSize = 128;
   Reader reader(root);
   std::vector<Block *> probes;
   const KernelModel &kernel = reader.add(function, &probes);
@@ -180,8 +180,8 @@ heddle::mapWarpgroups(Operation *root, FunctionOpInterface function,
     return makeError("its number of threads is not known; give it "
                      "'nvvm.reqntid', or use the option 'threads'");
   int64_t threads = countThreads(*shape);
-  if (threads < 2 * warpgroupSize || threads > kMaxThreads ||
-      threads % warpgroupSize != 0)
+  if (threads < 2 * kWarpgroupSize || threads > kMaxThreads ||
+      threads % kWarpgroupSize != 0)
     return makeError("its {0} threads are not 2 to 8 whole warpgroups",
                      threads);
 
@@ -202,9 +202,9 @@ heddle::mapWarpgroups(Operation *root, FunctionOpInterface function,
     Threads running = values.getThreads(probe.getParent());
     unsigned &bits = map.reaching[block];
     for (int64_t thread = 0; thread < threads; ++thread)
-      bits |= unsigned(running[thread]) << thread / warpgroupSize;
+      bits |= unsigned(running[thread]) << thread / kWarpgroupSize;
     if (!inLoop.contains(probe.getParent()) &&
-        int64_t(running.count()) == llvm::popcount(bits) * warpgroupSize)
+        int64_t(running.count()) == llvm::popcount(bits) * kWarpgroupSize)
       map.whole.insert(block);
   }
   return map;

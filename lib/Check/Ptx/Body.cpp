@@ -3,7 +3,7 @@
 #include "Body.h"
 
 #include "heddle/Check/Check.h"
-#include "heddle/Toolchain/Input.h"
+#include "heddle/Resources/Limits.h"
 
 using namespace heddle;
 using namespace heddle::ptx;

@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_CHECK_PTX_BODY_H
 
 #include "Lexer.h"
-
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/Error.h"

@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_CHECK_PTX_LIFT_H
 
 #include "Body.h"
-
 #include "lib/Check/Model.h"
 #include "llvm/ADT/StringMap.h"
 

@@ -10,7 +10,6 @@
 
 #include "Arithmetic.h"
 #include "Body.h"
-
 #include "llvm/ADT/BitVector.h"
 
 namespace heddle::ptx {

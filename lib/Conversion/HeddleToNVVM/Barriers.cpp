@@ -86,6 +86,8 @@ static Results lowerArrive(BarrierArriveOp op, BarrierArriveOpAdaptor adaptor,
     // A release publishes no data, so it needs no fence at cluster scope.
     NVVM::MBarrierArriveOp::create(b, Type(), remote, Value());
   };
+  if (role.readsByLanes)
+    NVVM::SyncWarpOp::create(b, getAllLanes(b));
   if (role.collective)
     b.when(b.less(role.lane, peers), [&] { arriveAt(role.lane); });
   else

@@ -3,10 +3,8 @@
 #include "CheapMath.h"
 
 #include "Kernel.h"
-
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
-
 #include "llvm/Support/MathExtras.h"
 
 using namespace heddle;

@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_CONVERSION_HEDDLETONVVM_CHEAPMATH_H
 
 #include "heddle/Dialect/Utils/IntBuilder.h"
-
 #include "llvm/ADT/DenseSet.h"
 
 namespace heddle {

@@ -2,7 +2,6 @@
 
 #include "Outline.h"
 #include "Pack.h"
-
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
 #include "heddle/Dialect/Utils/Walk.h"

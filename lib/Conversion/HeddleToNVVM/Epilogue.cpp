@@ -2,10 +2,9 @@
 
 #include "Epilogue.h"
 
-#include "Parameters.h"
-
 #include "CheapMath.h"
 #include "Kernel.h"
+#include "Parameters.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;

@@ -58,6 +58,8 @@ struct Role {
   /// The hardware barrier that is this role's own.
   int64_t barrierNumber = 0;
   mlir::Value team = {};
+  /// Whether lanes read tiles each on its own, and so may drift apart.
+  bool readsByLanes = false;
 
   int64_t getTeamWarps() {
     return op.getTeamWarpgroups() * kernel.chip.warpsPerWarpgroup;

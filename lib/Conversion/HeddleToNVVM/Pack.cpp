@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pack.h"
-#include "heddle/Dialect/IR/ArrayLayout.h"
 
 #include "Epilogue.h"
+#include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace heddle;

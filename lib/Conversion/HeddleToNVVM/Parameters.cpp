@@ -1,6 +1,7 @@
 //===- Parameters.cpp - Host values within a kernel -----------------------===//
 
 #include "Parameters.h"
+
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Runtime/Runtime.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -5,6 +5,7 @@
 
 #include "heddle/Dialect/Utils/IntBuilder.h"
 #include "lib/Conversion/Host/Launch.h"
+#include "lib/Conversion/Storage.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace heddle {

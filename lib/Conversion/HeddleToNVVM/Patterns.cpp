@@ -3,8 +3,8 @@
 #include "Patterns.h"
 
 #include "Fragments.h"
+#include "heddle/Dialect/Utils/Structure.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/SCF/Transforms/Patterns.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -86,8 +86,9 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   if (failed(checkArrayUses(role.op)))
     return failure();
 
-  // The MMAs of a step are long enough that unrolling only adds code.
-  role.op.walk([](MmaOp mma) {
+  role.op.walk([&](MmaOp mma) {
+    role.readsByLanes |= mma.getType().getFamily() == MmaFamily::Fma;
+    // The MMAs of a step are long enough that unrolling only adds code.
     if (auto loop = mma->getParentOfType<scf::ForOp>())
       keepRolled(loop);
   });
@@ -118,7 +119,6 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
   target.addLegalOp<RoleOp, YieldOp>();
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) { return types.isLegal(op); });
-  scf::populateSCFStructuralTypeConversionsAndLegality(types, patterns.set,
-                                                       target);
+  addStructurePatterns(types, patterns.set, target);
   return applyFullConversion(role.op, target, std::move(patterns.set));
 }

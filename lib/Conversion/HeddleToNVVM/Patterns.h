@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_CONVERSION_HEDDLETONVVM_PATTERNS_H
 
 #include "Kernel.h"
-
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace heddle {

@@ -9,7 +9,6 @@
 #include "Fragments.h"
 #include "Patterns.h"
 #include "Products.h"
-
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace heddle;

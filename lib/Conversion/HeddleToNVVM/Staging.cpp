@@ -9,7 +9,6 @@
 #include "Staging.h"
 
 #include "heddle/Dialect/IR/ArrayLayout.h"
-
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

@@ -8,15 +8,14 @@
 
 #include "Patterns.h"
 
-#include "Fragments.h"
-#include "heddle/Dialect/IR/ArrayLayout.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-
 #include "Epilogue.h"
+#include "Fragments.h"
 #include "Staging.h"
+#include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Dialect/IR/EpilogueCost.h"
 #include "heddle/Resources/Registers.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace heddle;

@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_CONVERSION_HOST_DEVICEMEMORY_H
 
 #include "RuntimeCalls.h"
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace heddle {

@@ -7,7 +7,6 @@
 #include "heddle/Dialect/Utils/Options.h"
 #include "heddle/Schedule/CostModel.h"
 #include "heddle/Schedule/Select.h"
-
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

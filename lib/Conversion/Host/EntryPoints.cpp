@@ -1,6 +1,7 @@
 //===- EntryPoints.cpp - The functions that C calls -----------------------===//
 
 #include "EntryPoints.h"
+
 #include "DeviceMemory.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Resources/SharedMemory.h"

@@ -3,9 +3,9 @@
 #include "Launch.h"
 
 #include "heddle/Conversion/Buffers.h"
-#include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Runtime/Runtime.h"
+#include "lib/Conversion/Storage.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -13,45 +13,12 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-namespace heddle {
-#define GEN_PASS_DEF_BINDSTREAMPASS
-#include "heddle/Conversion/Passes.h.inc"
-} // namespace heddle
-
 using namespace heddle;
 using namespace mlir;
 
 Type heddle::getTensorMapType(MLIRContext *context) {
   return LLVM::LLVMArrayType::get(IntegerType::get(context, 64),
                                   kTensorMapBytes / sizeof(int64_t));
-}
-
-Type heddle::getStorageType(Type scalar) {
-  int64_t bytes = getElementBytes(scalar);
-  return bytes == 1 || scalar.isIndex()
-             ? IntegerType::get(scalar.getContext(), 8 * bytes)
-             : scalar;
-}
-
-Value heddle::toStorage(ImplicitLocOpBuilder &b, Value scalar) {
-  Type type = getStorageType(scalar.getType());
-  if (type == scalar.getType())
-    return scalar;
-  if (scalar.getType().isIndex())
-    return arith::IndexCastOp::create(b, type, scalar);
-  if (scalar.getType().isFloat())
-    return arith::BitcastOp::create(b, type, scalar);
-  return arith::ExtUIOp::create(b, type, scalar);
-}
-
-Value heddle::fromStorage(ImplicitLocOpBuilder &b, Value stored, Type scalar) {
-  if (stored.getType() == scalar)
-    return stored;
-  if (scalar.isIndex())
-    return arith::IndexCastOp::create(b, scalar, stored);
-  if (scalar.isFloat())
-    return arith::BitcastOp::create(b, scalar, stored);
-  return arith::TruncIOp::create(b, scalar, stored);
 }
 
 /// Decides what mayBeBulkStorable leaves open.
@@ -183,17 +150,3 @@ void heddle::buildHostLaunch(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
                             sharedBytes, arguments, runtime.getStream(b),
                             cluster);
 }
-
-namespace {
-struct BindStream : heddle::impl::BindStreamPassBase<BindStream> {
-  void runOnOperation() override {
-    RuntimeCalls runtime(getOperation());
-    getOperation().walk([&](gpu::LaunchFuncOp launch) {
-      if (launch.getAsyncObject())
-        return;
-      ImplicitLocOpBuilder b(launch.getLoc(), launch);
-      launch.getAsyncObjectMutable().assign(runtime.getStream(b));
-    });
-  }
-};
-} // namespace

@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_CONVERSION_HOST_LAUNCH_H
 
 #include "RuntimeCalls.h"
-
 #include "heddle/Dialect/IR/Ops.h"
 
 namespace heddle {
@@ -66,13 +65,6 @@ struct ParameterTables {
   /// Whether they are copied to the device, and only their address is passed.
   bool inMemory = false;
 };
-
-/// The type in which memory and parameters hold a scalar: one that LLVM has, of
-/// whole bytes.
-mlir::Type getStorageType(mlir::Type scalar);
-mlir::Value toStorage(mlir::ImplicitLocOpBuilder &b, mlir::Value scalar);
-mlir::Value fromStorage(mlir::ImplicitLocOpBuilder &b, mlir::Value stored,
-                        mlir::Type scalar);
 
 /// Reorders one item per dimension so that the contiguous one comes first.
 template <typename Range>

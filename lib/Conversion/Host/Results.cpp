@@ -1,6 +1,7 @@
 //===- Results.cpp - Results that the caller allocates --------------------===//
 
 #include "Results.h"
+
 #include "DeviceMemory.h"
 #include "heddle/Conversion/Buffers.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -1,6 +1,7 @@
 //===- Fusion.cpp - Growing a fusion from its contraction -----------------===//
 
 #include "Fusion.h"
+
 #include "heddle/Conversion/Buffers.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Resources/Error.h"

@@ -8,7 +8,6 @@
 #include "heddle/Resources/Parameters.h"
 #include "heddle/Runtime/Runtime.h"
 #include "heddle/Schedule/Select.h"
-
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,6 +1,7 @@
 //===- Loops.cpp - Ops as loops around a scalar body ----------------------===//
 
 #include "Loops.h"
+
 #include "heddle/Conversion/Buffers.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

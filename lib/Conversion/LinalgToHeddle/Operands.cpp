@@ -1,6 +1,7 @@
 //===- Operands.cpp - The memrefs of a fused GEMM -------------------------===//
 
 #include "Operands.h"
+
 #include "heddle/Conversion/Buffers.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -1,9 +1,9 @@
 //===- Rewrite.cpp - Building heddle.gemm ---------------------------------===//
 
 #include "Rewrite.h"
+
 #include "Operands.h"
 #include "heddle/Conversion/Buffers.h"
-
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace heddle;

@@ -1,6 +1,7 @@
 //===- Space.cpp - The loops of a GEMM, in symbols ------------------------===//
 
 #include "Space.h"
+
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 

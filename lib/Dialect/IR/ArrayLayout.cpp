@@ -3,11 +3,11 @@
 #include "heddle/Dialect/IR/ArrayLayout.h"
 
 #include "heddle/Resources/Error.h"
+#include "heddle/Runtime/Array.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 
-#include "heddle/Runtime/Array.h"
-#include "mlir/IR/Builders.h"
 #include <limits>
 
 using namespace heddle;

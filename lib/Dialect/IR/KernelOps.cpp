@@ -3,6 +3,8 @@
 #include "Verifiers.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Dialect/Utils/Walk.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace heddle;
@@ -51,6 +53,41 @@ static LogicalResult verifyChannelUsers(ChannelOp channel) {
   return success();
 }
 
+/// Checks that barriers and staging buffers each have bytes of their own.
+static LogicalResult verifySharedMemory(LaunchOp launch) {
+  struct Range {
+    Operation *owner;
+    uint64_t start;
+    uint64_t bytes;
+    uint64_t alignment;
+  };
+  SmallVector<Range> ranges;
+  for (BarriersOp barriers : launch.getOps<BarriersOp>())
+    ranges.push_back({barriers, barriers.getOffset(),
+                      barriers.getCount() * kBarrierBytes, kBarrierBytes});
+  for (RoleOp role : launch.getOps<RoleOp>())
+    if (StagingAttr staging = role.getStagingAttr())
+      ranges.push_back({role, uint64_t(staging.getOffset()),
+                        uint64_t(role.getStagingBytes()), kTileAlignment});
+  for (auto [index, range] : llvm::enumerate(ranges)) {
+    uint64_t end = range.start + range.bytes;
+    auto fail = [&, owner = range.owner, start = range.start] {
+      return owner->emitOpError() << "takes bytes " << start << " to " << end
+                                  << " of shared memory, ";
+    };
+    if (range.start % range.alignment != 0)
+      return fail() << "which do not start on a multiple of "
+                    << range.alignment;
+    if (end > launch.getSharedBytes().value_or(end))
+      return fail() << "of which the launch has " << *launch.getSharedBytes();
+    for (const Range &other : ArrayRef(ranges).take_front(index))
+      if (range.start < other.start + other.bytes && other.start < end)
+        return fail() << "which overlap those of @"
+                      << SymbolTable::getSymbolName(other.owner).getValue();
+  }
+  return success();
+}
+
 LogicalResult LaunchOp::verifyRegions() {
   for (Operation &op : *getBody()) {
     if (!isa<RoleOp, ChannelOp, BarriersOp>(op))
@@ -71,7 +108,7 @@ LogicalResult LaunchOp::verifyRegions() {
     return failure();
   if (getOps<RoleOp>().empty())
     return emitOpError("expected at least one role");
-  return success();
+  return verifySharedMemory(*this);
 }
 
 int64_t LaunchOp::getWarpgroups() {
@@ -87,6 +124,13 @@ static Operation *findOpWith(RoleOp role) {
 }
 
 bool RoleOp::isCollective() { return findOpWith<Collective>(*this); }
+
+int64_t RoleOp::getStagingBytes() {
+  StagingAttr staging = getStagingAttr();
+  int64_t warps =
+      int64_t(getWarpgroups()) * getTraits(Family::Wgmma).warpsPerConsumer;
+  return staging ? warps * staging.getBuffers() * kStagingBufferBytes : 0;
+}
 
 static LogicalResult verifyAccumulatorGrid(RoleOp role, Operation *op) {
   for (Type type : op->getResultTypes()) {
@@ -109,6 +153,8 @@ LogicalResult RoleOp::verify() {
                          << " warpgroup(s) into " << getTeams() << " teams";
   if (getTeams() > 1 && !isCollective())
     return emitOpError("runs on one thread, and so cannot have teams");
+  if (getTeams() > 1 && containsOp<ThreadLoadOp>(*this))
+    return emitOpError("has teams, and so cannot load tiles with its threads");
   return success();
 }
 
@@ -117,6 +163,13 @@ LogicalResult RoleOp::verifyRegions() {
     return emitOpError() << "expected the body to take ("
                          << getCaptures().getTypes() << "), found ("
                          << getBody()->getArgumentTypes() << ")";
+
+  if (Operation *barrier =
+          findOp(*this, llvm::IsaPred<gpu::BarrierOp, NVVM::Barrier0Op>);
+      barrier && (!isCollective() ||
+                  !llvm::hasSingleElement(getParentOp().getOps<RoleOp>())))
+    return barrier->emitOpError(
+        "would wait forever for the threads that do not run this role");
 
   Operation *collective = findOpWith<Collective>(*this);
   if (Operation *single = findOpWith<SingleThread>(*this);

@@ -5,7 +5,6 @@
 #include "heddle/Dialect/Utils/Options.h"
 #include "heddle/Resources/Error.h"
 #include "heddle/Toolchain/Input.h"
-
 #include "llvm/Support/JSON.h"
 
 namespace heddle {

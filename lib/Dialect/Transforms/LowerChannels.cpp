@@ -25,8 +25,8 @@
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/IntBuilder.h"
 #include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Dialect/Utils/Structure.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace heddle {
@@ -293,7 +293,7 @@ static LogicalResult lowerChannels(LaunchOp launch, const Chip &chip) {
                SlotLowering<CommitOp>, SlotLowering<WaitOp>,
                SlotLowering<ViewOp>, SlotLowering<ReleaseOp>>(types, context,
                                                               &rings);
-  scf::populateSCFStructuralTypeConversionsAndLegality(types, patterns, target);
+  addStructurePatterns(types, patterns, target);
   if (failed(applyFullConversion(launch, target, std::move(patterns))))
     return failure();
 

@@ -22,6 +22,15 @@ llvm::Expected<Selection> heddle::selectSchedule(GemmLike gemm,
   return selectSchedule(chip, problem, gemm.getPins(defaults));
 }
 
+void heddle::applySchedule(GemmLike gemm, const Candidate &choice) {
+  gemm.setScheduleAttr(ScheduleAttr::get(gemm.getContext(), choice.schedule));
+  if (choice.footprint.registers.spills)
+    emitWarning(gemm.getLoc())
+        << "this schedule is expected to spill: a thread needs about "
+        << choice.footprint.neededRegisters << " registers, and gets "
+        << choice.footprint.registers.counts.back();
+}
+
 static void explainSelection(GemmLike gemm, const Selection &selection) {
   const Candidate &choice = selection.ranked.front();
   InFlightDiagnostic remark = emitRemark(gemm.getLoc(), "schedule: ")
@@ -58,13 +67,7 @@ struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
     if (!selection)
       return emitError(gemm.getLoc())
              << "illegal schedule: " << toString(selection.takeError());
-    const Candidate &choice = selection->ranked.front();
-    gemm.setScheduleAttr(ScheduleAttr::get(&getContext(), choice.schedule));
-    if (choice.footprint.registers.spills)
-      emitWarning(gemm.getLoc())
-          << "this schedule is expected to spill: a thread needs about "
-          << choice.footprint.neededRegisters << " registers, and gets "
-          << choice.footprint.registers.counts.back();
+    applySchedule(gemm, selection->ranked.front());
     if (explain)
       explainSelection(gemm, *selection);
     return success();

@@ -8,8 +8,8 @@ import re
 import subprocess
 import sys
 
+from heddle._jobs import Job, compile_all
 from heddle._layer import Layer
-from heddle._problem import Job, compile_all
 from heddle.demo import SOURCE as DEMO
 
 from . import FORMS, INPUTS, LIBRARIES

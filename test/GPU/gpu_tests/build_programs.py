@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from heddle._problem import Job
+from heddle._jobs import Job
 from heddle._tools import find_compiler
 
 from . import LIBRARIES

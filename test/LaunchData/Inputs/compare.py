@@ -13,9 +13,10 @@ from gpu_tests.generated import draw
 from gpu_tests.group_cases import list_sources
 from launch import Config, Program, evaluate
 
+from heddle._jobs import Job, compile_all
 from heddle._layer import Layer
 from heddle._library import EntryPoint, HeddleError, open_library
-from heddle._problem import Gemm, Job, compile_all
+from heddle._problem import Gemm
 
 FOLDER = Path(sys.argv[1])
 driver = ctypes.CDLL("libcuda.so.1")

@@ -16,7 +16,8 @@ from unittest import mock
 from support import IsolatedTest
 
 import heddle
-from heddle._problem import Gemm, Job
+from heddle._jobs import Job
+from heddle._problem import Gemm
 
 TOOLS = ("ptxas", "libdevice", "cc", "llvm", "mlir")
 COMPILER = """#!/bin/sh

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import unittest
 import warnings
+from unittest import mock
 
 from support import IsolatedTest
 
@@ -50,16 +51,32 @@ class Compile(IsolatedTest):
             ("missing.json", GEMM, {"options": ["--tuning=missing.json"]}),
             ("ptxas", GEMM, {"options": ["--ptxas=missing"]}),
             ("cannot read the response file", GEMM, {"options": ["@missing"]}),
-            ("wrote no library", GEMM, {"options": ["--help-hidden"]}),
         ):
             with self.subTest(pattern), self.assertRaisesRegex(heddle.HeddleError, pattern):
                 heddle.compile(text, **keywords)
         self.assertEqual(list(self.cache.glob("*.entry")), [])
 
+    def test_a_compiler_that_writes_nothing(self) -> None:
+        idle = self.folder / "idle"
+        idle.write_text("#!/bin/sh\necho {}\n")
+        idle.chmod(0o755)
+        with (
+            mock.patch.dict(os.environ, HEDDLE_COMPILE=str(idle)),
+            self.assertRaisesRegex(heddle.HeddleError, "wrote no library"),
+        ):
+            heddle.compile(GEMM)
+
     def test_refuses_options_for_other_output(self) -> None:
         response = self.folder / "options"
         response.write_text("--allow-tf32 --report r.json")
-        for option in ("-o", "--emit=ptx", "-header=h", "--manifest=m", f"@{response}"):
+        for option in (
+            "-o",
+            "--help-hidden",
+            "--emit=ptx",
+            "-header=h",
+            "--manifest=m",
+            f"@{response}",
+        ):
             with self.subTest(option), self.assertRaisesRegex(ValueError, "does not take '-"):
                 heddle.compile(GEMM, options=[option])
 

@@ -5,8 +5,9 @@ import unittest
 from pathlib import Path
 
 import heddle
+from heddle._jobs import Job
 from heddle._library import open_library
-from heddle._problem import Gemm, Job
+from heddle._problem import Gemm
 
 
 class Load(unittest.TestCase):

@@ -28,6 +28,7 @@ int cuGetErrorString(int error, const char **text) {
 int cuDeviceGet(int *result, int ordinal) { ANSWER(result, ordinal); }
 int cuCtxGetDevice(int *result) { ANSWER(result, device()); }
 int cuCtxGetCurrent(uintptr_t *result) { ANSWER(result, current); }
+int cuCtxSetCurrent(uintptr_t context) { ANSWER(&current, context); }
 int cuCtxGetId(uintptr_t context, uint64_t *id) { ANSWER(id, context); }
 int cuThreadExchangeStreamCaptureMode(int *mode) { return 0; }
 int cuFuncSetAttribute(void *function, int name, int value) { return 0; }

@@ -29,6 +29,27 @@ FAULTS = [
     (
         "plain",
         CHANNELS,
+        r"(heddle.store.*?heddle.yield[^}]*}\n)",
+        r"\1\1",
+        "the copy engine may still be writing",
+    ),
+    (
+        "plain",
+        CHANNELS,
+        r"(heddle.store %\S+ at\[)%\w+",
+        r"%up = arith.constant -8 : i32\n\1%up",
+        "no index may be negative",
+    ),
+    (
+        "plain",
+        BARRIERS,
+        r"arith.constant 1024 : i32",
+        "arith.constant 1040 : i32",
+        "do not start on a multiple of 256",
+    ),
+    (
+        "plain",
+        CHANNELS,
         rf"heddle.release{LINE}",
         "",
         r"deadlock.*@load .* to be free.* from @compute",

@@ -33,7 +33,10 @@ def get_chip(device: Any = None) -> str:
         return DEFAULT_CHIP
     major, minor = torch.cuda.get_device_capability(device)
     # Only Hopper has faster kernels with its `a`.
-    return "sm_90a" if (major, minor) == (9, 0) else f"sm_{major}{minor}"
+    if (major, minor) == (9, 0):
+        return "sm_90a"
+    # Code for the newest chip that the compiler knows also runs on later ones.
+    return f"sm_{min(10 * major + minor, 120)}"
 
 
 def _identify(path: str | None) -> tuple[str, int, int] | None:

@@ -1,16 +1,9 @@
-"""Writes GEMMs as upstream linalg IR and compiles them, for the tests and the benchmark."""
+"""Writes GEMMs as upstream linalg IR, for the tests and the benchmark."""
 
 from __future__ import annotations
 
-import os
-import subprocess
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
-
-from ._tools import find_compiler, get_environment
 
 
 @dataclass(frozen=True)
@@ -99,25 +92,3 @@ class Gemm:
         lines += self._memref_body() if self.memrefs else self._tensor_body()
         body = "".join(f"  {line}\n" for line in lines)
         return f"func.func @gemm({', '.join(arguments)}){result} {{\n{body}}}\n"
-
-
-@dataclass(frozen=True)
-class Job:
-    source: str
-    output: Path
-    options: Sequence[str] = ()
-
-    def run(self) -> subprocess.CompletedProcess[str]:
-        command = [find_compiler(), "-", "-o", str(self.output), "--header", os.devnull]
-        return subprocess.run(
-            [*command, *self.options],
-            input=self.source,
-            capture_output=True,
-            text=True,
-            env=get_environment(),
-        )
-
-
-def compile_all(jobs: Iterable[Job]) -> list[subprocess.CompletedProcess[str]]:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(Job.run, jobs))

@@ -19,8 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from ._jobs import Job
 from ._library import HeddleError, Parameter, open_library
-from ._problem import Job
 from ._tensors import Function, get_dtype
 from ._tools import find_compiler, get_environment
 
@@ -69,13 +69,18 @@ def build(source: Path, folder: Path, count: int, options: Sequence[str]) -> Non
         for j, schedule in enumerate(_vary(gemm["candidates"], count))
     ]
     index: dict[str, dict[str, str]] = {}
+    problems: dict[str, str] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for done, result in enumerate(pool.map(Job.run, (job for _, _, job in builds))):
             key, schedule, job = builds[done]
             # One that spills is not worth timing.
             if result.returncode == 0 and not result.stderr:
                 index.setdefault(key, {})[schedule] = job.output.name
+            problems.setdefault(key, result.stderr)
             _show_progress("compiling", done + 1, len(builds))
+    for key in (key for key in gemms if key not in index):
+        print(f"warning: no candidate for {key} compiles cleanly:", file=sys.stderr)
+        print(problems[key], file=sys.stderr)
     (folder / INDEX).write_text(json.dumps({"chip": report["chip"], "gemms": index}, indent=1))
 
 

@@ -137,6 +137,9 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     If an output is column-major, its first row must be a multiple of 16
     unless there is an `end_row`.
 
+    No index may be negative. The copy engine finishes a store after `wgmma` in
+    its own time, so nothing in the launch may touch those elements again.
+
     An output may also be a tile of an acquired slot, with the accumulators'
     shape. It receives every element, which is how one product feeds the next.
   }];

@@ -52,6 +52,9 @@ def Heddle_BarrierArriveOp : Heddle_RoleBodyOp<"barrier_arrive",
 
 def Heddle_TileAtOp : Heddle_RoleBodyOp<"tile_at", [Pure]> {
   let summary = "The tile at a byte offset in shared memory";
+  let description = [{
+    The offset is a multiple of eight times the tile's swizzle.
+  }];
   let arguments = (ins I32:$offset);
   let results = (outs Heddle_TileType:$result);
   let assemblyFormat = "$offset attr-dict `:` qualified(type($result))";

@@ -126,8 +126,6 @@ def Heddle_ReleaseOp : Heddle_RoleBodyOp<"release"> {
   let assemblyFormat = "$slot attr-dict `:` qualified(type($slot))";
 }
 
-#endif // HEDDLE_DIALECT_IR_CHANNELOPS_TD
-
 class Heddle_TurnOp<string mnemonic>
     : Heddle_RoleBodyOp<mnemonic, [Heddle_Collective, Heddle_UsesSymbol]> {
   let arguments = (ins FlatSymbolRefAttr:$channel);
@@ -148,3 +146,5 @@ def Heddle_TakeTurnOp : Heddle_TurnOp<"take_turn"> {
 def Heddle_PassTurnOp : Heddle_TurnOp<"pass_turn"> {
   let summary = "Gives the turn at a channel to the next team";
 }
+
+#endif // HEDDLE_DIALECT_IR_CHANNELOPS_TD

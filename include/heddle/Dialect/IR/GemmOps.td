@@ -21,8 +21,9 @@ def Heddle_GemmOp : Heddle_Op<"gemm", [AttrSizedOperandSegments,
     Layouts live in the memref types: a transposed operand is a view with
     swapped strides, and a broadcast one has a stride of 0. The copy engine has
     to be able to read the factors, also in what their types leave dynamic;
-    `heddle.pack` makes a copy that it can. An output is stored fastest if its rows or its columns are contiguous runs of whole 16-byte pieces. It may be the very same memref
-    as an input, and overlaps nothing otherwise.
+    `heddle.pack` makes a copy that it can. An output is stored fastest if its
+    rows or its columns are contiguous runs of whole 16-byte pieces. It may be the
+    very same memref as an input, and overlaps nothing otherwise.
 
     | `arithmetic` | Meaning |
     |---|---|

@@ -48,7 +48,7 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
           | `shared_bytes` `(` $shared_bytes `)`
           | `fixed_registers` $fixed_registers
           | `static_shared` $static_shared
-         | `early_start` `(` $early_start `)`)
+          | `early_start` `(` $early_start `)`)
     attr-dict-with-keyword $bodyRegion
   }];
   let hasVerifier = 1;
@@ -70,7 +70,8 @@ def Heddle_RoleOp : Heddle_Op<"role",
   let description = [{
     A role sees only the arrays and scalars that it captures, so that nothing
     another role needs can be hoisted into its registers. Roles never meet
-    again: each ends the kernel for its threads.
+    again: each ends the kernel for its threads. So a role can hold no barrier
+    for the whole block. It cannot call a function either.
 
     A role that works on accumulators runs on all its threads. Any other role
     runs on one thread, which is enough to drive the copy engine.
@@ -100,7 +101,7 @@ def Heddle_RoleOp : Heddle_Op<"role",
   let assemblyFormat = [{
     $sym_name `warpgroups` `(` $warpgroups `)`
     oilist(`teams` `(` $teams `)`
-         | `registers` `(` $registers `)`
+          | `registers` `(` $registers `)`
           | `staging` `(` qualified($staging) `)`
           | `captures` `(` $captures `:` type($captures) `)`)
     attr-dict-with-keyword $bodyRegion
@@ -110,6 +111,8 @@ def Heddle_RoleOp : Heddle_Op<"role",
   let extraClassDeclaration = [{
     /// Whether all threads of the role run its body.
     bool isCollective();
+    /// Of the staging buffers of all its warps.
+    int64_t getStagingBytes();
     int64_t getTeamWarpgroups() { return int64_t(getWarpgroups()) / getTeams(); }
   }];
 }
@@ -139,8 +142,6 @@ def Heddle_BlockInClusterOp : Heddle_RoleBodyOp<"block_in_cluster", [Pure]> {
   let assemblyFormat = "$axis attr-dict";
 }
 
-#endif // HEDDLE_DIALECT_IR_KERNELOPS_TD
-
 def Heddle_PickOp : Heddle_RoleBodyOp<"pick", [Pure]> {
   let summary = "One of the role's captures, chosen at run time";
   let description = [{
@@ -160,3 +161,5 @@ def Heddle_ReadOp : Heddle_RoleBodyOp<"read"> {
   let assemblyFormat = "$source `[` $indices `]` attr-dict `:` type($source)";
   let hasVerifier = 1;
 }
+
+#endif // HEDDLE_DIALECT_IR_KERNELOPS_TD

@@ -15,6 +15,9 @@ llvm::Expected<Selection> selectSchedule(GemmLike gemm, const Chip &chip,
                                          const SchedulePins &defaults,
                                          bool spillReady);
 
+/// Gives `gemm` the schedule of `choice`, and warns if that should spill.
+void applySchedule(GemmLike gemm, const Candidate &choice);
+
 /// Replaces `gemm`, which has a complete schedule, with its launch. That is
 /// null if the result is empty.
 mlir::FailureOr<LaunchOp> specialize(GemmLike gemm, const Chip &chip,

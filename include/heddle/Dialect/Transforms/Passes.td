@@ -19,7 +19,7 @@ def ApplyTuningPass : Pass<"heddle-apply-tuning"> {
 }
 
 def SelectSchedulePass : Pass<"heddle-select-schedule"> {
-  let summary = "Give each heddle.gemm a complete schedule";
+  let summary = "Give each GEMM, or group of them, a complete schedule";
   let description = [{
     Keeps what the op's own schedule pins, then what the `schedule` option pins,
     and chooses the rest with the cost model. It is an error if no legal
@@ -38,11 +38,12 @@ def SelectSchedulePass : Pass<"heddle-select-schedule"> {
 }
 
 def SpecializePass : Pass<"heddle-specialize"> {
-  let summary = "Turn each heddle.gemm into producer and consumer roles";
+  let summary = "Turn each GEMM, or group of them, into roles and a channel";
   let description = [{
-    Builds a persistent `heddle.launch` as the op's schedule says: one role that
-    loads tiles into a channel, and one that multiplies them and stores the
-    results.
+    Builds a `heddle.launch` as the op's schedule says. For `wgmma` it is
+    persistent, with one role that loads tiles into a channel and one that
+    multiplies them and stores the results. For the other families, one role does
+    both.
   }];
   let options = [
     Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
@@ -64,9 +65,10 @@ def VerifyProtocolPass : Pass<"heddle-verify-protocol"> {
     role asks for more slots than the ring has. The pass changes nothing.
 
     It follows `scf.for`, `scf.while`, `scf.if` and `arith.select`. It knows
-    constant trip counts, which iteration is a loop's first, and that a condition
-    comes out the same each time it is tested. Whether two roles agree on the
-    number of slots is left to `heddle-sim`.
+    constant trip counts, which iteration is a loop's first, whether a loop has
+    run, and that a condition comes out the same each time it is tested. What it
+    cannot follow gets a warning. Whether two roles agree on the number of slots
+    is left to `heddle-sim`.
   }];
 }
 

@@ -2,6 +2,7 @@
 
 #include "SlotState.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace heddle;
@@ -32,10 +33,15 @@ void SlotState::setFlag(Value value, bool flag) { facts[value] = {flag}; }
 void SlotState::assign(ValueRange targets, ValueRange sources) {
   auto before = facts;
   for (auto [target, source] : llvm::zip_equal(targets, sources)) {
-    // An induction variable's flag says nothing about a copy of it.
+    std::optional<int64_t> constant = source.getType().isInteger(1)
+                                          ? getConstantIntValue(source)
+                                          : std::nullopt;
+    // An integer's flag says nothing about a copy of it.
     bool carries =
         !source.getType().isIntOrIndex() || source.getType().isInteger(1);
-    if (carries && before.contains(source))
+    if (constant)
+      setFlag(target, *constant != 0);
+    else if (carries && before.contains(source))
       facts[target] = before.find(source)->second;
     else
       facts.erase(target);
@@ -86,18 +92,26 @@ LogicalResult SlotState::take(Operation *op, Status status) {
   Value value = op->getResult(0);
   ChannelOp channel = getChannel(value);
   auto stages = int64_t(channel.getStages());
-  int64_t held = llvm::count_if(slots, [&](const Slot &slot) {
-    return slot.status == status &&
-           slot.taken->getResult(0).getType() == value.getType();
-  });
   Count *count = findCount(value);
   auto wait = dyn_cast<WaitOp>(op);
-  if (count && !wait)
-    held = count->inUse++;
-  if (held >= stages)
-    return op->emitOpError()
-           << "asks for a slot while the role holds all " << stages << " of @"
-           << channel.getSymName() << "; give one back first, or add a stage";
+  // The ring comes round to the oldest slot that is still held, whatever has
+  // become of those after it.
+  int64_t distance = count && !wait ? count->unread : 0;
+  for (Slot &slot : slots) {
+    if (slot.taken->getResult(0).getType() != value.getType())
+      continue;
+    if (slot.status == status)
+      distance = std::max(distance, ++slot.later);
+    else if (count && !wait && slot.status == Status::Full)
+      distance = std::max(distance, slot.later + 1 + count->unread);
+  }
+  if (distance >= stages)
+    return op->emitOpError() << "comes round all " << stages << " stage(s) of @"
+                             << channel.getSymName()
+                             << " to a slot that the role still holds; give "
+                                "that back first, or add a stage";
+  if (count)
+    count->unread += wait ? -1 : 1;
   if (count && wait) {
     auto ahead = int64_t(wait.getAhead().value_or(0));
     if (--count->ready < ahead)
@@ -108,7 +122,7 @@ LogicalResult SlotState::take(Operation *op, Status status) {
                 "fills it";
   }
   facts[value] = {int64_t(slots.size())};
-  slots.push_back({op, op, status});
+  slots.push_back({op, op, status, 0});
   return success();
 }
 
@@ -156,10 +170,20 @@ LogicalResult SlotState::giveUp(Operation *op, Status from, Status to,
     error.attachNote(slot.reader->getLoc()) << "the MMA starts here";
     return error;
   }
+  auto isOlder = [&](const Slot &other) {
+    return other.status == from && other.later > slot.later &&
+           other.taken->getResult(0).getType() == value.getType();
+  };
+  if (isa<CommitOp>(op) &&
+      counts.contains(cast<SlotType>(value.getType()).getChannel()) &&
+      llvm::any_of(slots, isOlder))
+    return op->emitOpError("commits a slot before an older one; a role that "
+                           "feeds itself has to commit in order");
   slot.status = to;
   slot.changed = op;
-  if (Count *count = findCount(value))
-    to == Status::Committed ? ++count->ready : --count->inUse;
+  slot.later = 0;
+  if (Count *count = findCount(value); count && isa<CommitOp>(op))
+    ++count->ready;
   return success();
 }
 

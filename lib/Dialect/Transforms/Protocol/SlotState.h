@@ -4,7 +4,6 @@
 #define HEDDLE_LIB_DIALECT_TRANSFORMS_PROTOCOL_SLOTSTATE_H
 
 #include "heddle/Dialect/IR/Ops.h"
-
 #include "llvm/ADT/MapVector.h"
 
 namespace heddle {
@@ -32,6 +31,10 @@ public:
   void stopCounting(mlir::Attribute channel) { counts[channel] = {}; }
   void startCounting(mlir::Attribute channel) { counts[channel] = Count(); }
 
+  bool hasStoppedCounting(mlir::Attribute channel) const {
+    return counts.contains(channel) && !counts.lookup(channel);
+  }
+
   bool operator==(const SlotState &other) const;
 
 private:
@@ -42,14 +45,17 @@ private:
     mlir::Operation *taken;
     mlir::Operation *changed;
     Status status;
+    /// How many the role has taken in the same way since, while it holds this
+    /// one.
+    int64_t later = 0;
     /// The latest MMA that reads it and may still run.
     mlir::Operation *reader = nullptr;
     int64_t age = 0;
 
     bool operator==(const Slot &other) const {
-      return std::tie(taken, changed, status, reader, age) ==
-             std::tie(other.taken, other.changed, other.status, other.reader,
-                      other.age);
+      return std::tie(taken, changed, status, later, reader, age) ==
+             std::tie(other.taken, other.changed, other.status, other.later,
+                      other.reader, other.age);
     }
   };
 
@@ -65,12 +71,12 @@ private:
   };
 
   struct Count {
-    /// Slots acquired and not released, and committed and not waited for.
-    int64_t inUse = 0;
+    /// Slots acquired, and committed, and not yet waited for.
+    int64_t unread = 0;
     int64_t ready = 0;
 
     bool operator==(const Count &other) const {
-      return inUse == other.inUse && ready == other.ready;
+      return unread == other.unread && ready == other.ready;
     }
   };
 

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SlotState.h"
+#include "Conditions.h"
 
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/Walk.h"
@@ -29,17 +29,23 @@ constexpr uint64_t kMaxCountedTrips = 64;
 
 namespace {
 
-using States = std::vector<SlotState>;
-
 /// Each method takes the states before some code to those after it.
 class RoleWalker {
 public:
-  LogicalResult walk(Block &block, States &states, ValueRange receivers);
+  LogicalResult walk(Block &block, States &states, ValueRange receivers) {
+    return failure(failed(visitAll(block, states)) ||
+                   failed(leave(block, states, receivers)));
+  }
 
   /// The op at which the walk was given up, if no rule was broken.
   Operation *tooHard = nullptr;
+  /// The waits whose promise of slots ahead could not be checked.
+  SetVector<Operation *> unchecked;
 
 private:
+  LogicalResult visitAll(Block &block, States &states);
+  static LogicalResult leave(Block &block, States &states,
+                             ValueRange receivers);
   LogicalResult visit(Operation *op, States &states);
   LogicalResult visitIf(scf::IfOp op, States &states);
   LogicalResult visitFor(scf::ForOp op, States &states);
@@ -63,49 +69,6 @@ static States merge(States &all, const States &more) {
   return added;
 }
 
-/// The outcome of comparing an induction variable with its first value. The
-/// variable's flag says whether this is the first iteration.
-static std::optional<bool> decideFirst(const SlotState &state,
-                                       arith::CmpIOp compare) {
-  scf::ForOp loop = scf::getForInductionVarOwner(compare.getLhs());
-  std::optional<bool> first = state.getFlag(compare.getLhs());
-  if (!loop || !first ||
-      !isEqualConstantIntOrValue(compare.getRhs(), loop.getLowerBound()))
-    return std::nullopt;
-  return arith::applyCmpPredicate(compare.getPredicate(), APInt(8, !*first),
-                                  APInt(8, 0));
-}
-
-/// The value that `condition` is, or is the opposite of if `flipped` changes.
-static Value stripNegations(Value condition, bool &flipped) {
-  while (auto negation = condition.getDefiningOp<arith::XOrIOp>()) {
-    if (!matchPattern(negation.getRhs(), m_One()))
-      break;
-    condition = negation.getLhs();
-    flipped = !flipped;
-  }
-  return condition;
-}
-
-/// The states in which `condition` may have this `outcome`, knowing that.
-static States assume(const States &states, Value condition, bool outcome) {
-  condition = stripNegations(condition, outcome);
-  States chosen;
-  for (SlotState state : states) {
-    std::optional<bool> known = state.getFlag(condition);
-    if (std::optional<int64_t> constant = getConstantIntValue(condition))
-      known = *constant != 0;
-    if (auto compare = condition.getDefiningOp<arith::CmpIOp>();
-        compare && !known)
-      known = decideFirst(state, compare);
-    if (known.value_or(outcome) != outcome)
-      continue;
-    state.setFlag(condition, outcome);
-    chosen.push_back(std::move(state));
-  }
-  return chosen;
-}
-
 /// How often the blocks of `op` run is unknown. So counts hold only for the
 /// channels whose slots go all the way round in each.
 static void stopUnevenCounts(Operation *op, States &states) {
@@ -126,20 +89,24 @@ static void stopUnevenCounts(Operation *op, States &states) {
         state.stopCounting(place.second);
 }
 
-/// `receivers` get what the block's terminator passes on, and outlive it.
-LogicalResult RoleWalker::walk(Block &block, States &states,
-                               ValueRange receivers) {
-  ValueRange passed;
+LogicalResult RoleWalker::visitAll(Block &block, States &states) {
   for (Operation &op : block) {
-    if (op.hasTrait<OpTrait::IsTerminator>())
-      passed = op.getOperands().take_back(receivers.size());
-    else if (failed(visit(&op, states)))
+    if (!op.hasTrait<OpTrait::IsTerminator>() && failed(visit(&op, states)))
       return failure();
     if (states.size() > kMaxStates) {
       tooHard = &op;
       return failure();
     }
   }
+  return success();
+}
+
+/// `receivers` get what the block's terminator passes on, and outlive it.
+LogicalResult RoleWalker::leave(Block &block, States &states,
+                                ValueRange receivers) {
+  ValueRange passed;
+  if (!receivers.empty())
+    passed = block.getTerminator()->getOperands().take_back(receivers.size());
   for (SlotState &state : states) {
     state.assign(receivers, passed);
     if (failed(state.forget([&](Value value) {
@@ -175,7 +142,7 @@ LogicalResult RoleWalker::visitFor(scf::ForOp op, States &states) {
   auto iterate = [&](States &entering, bool first) {
     for (SlotState &state : entering) {
       state.assign(op.getRegionIterArgs(), op.getResults());
-      state.setFlag(op.getInductionVar(), first);
+      state.setFlag(op.getInductionVar(), !first);
     }
     return walk(*op.getBody(), entering, op.getResults());
   };
@@ -194,6 +161,10 @@ LogicalResult RoleWalker::visitFor(scf::ForOp op, States &states) {
       });
   States after;
   States fresh = states;
+  if (!trips && isZeroInteger(op.getLowerBound())) {
+    fresh = assumePositive(states, op.getUpperBound(), true);
+    states = assumePositive(states, op.getUpperBound(), false);
+  }
   for (bool first = true; !fresh.empty(); first = false) {
     if (failed(iterate(fresh, first)))
       return failure();
@@ -210,10 +181,18 @@ LogicalResult RoleWalker::visitWhile(scf::WhileOp op, States &states) {
   for (SlotState &state : states)
     state.assign(op.getBeforeArguments(), op.getInits());
   States fresh = std::exchange(states, {});
+  States seen;
   while (!fresh.empty()) {
-    if (failed(walk(*op.getBeforeBody(), fresh, op.getResults())))
+    if (failed(visitAll(*op.getBeforeBody(), fresh)))
       return failure();
-    fresh = merge(states, fresh);
+    Value condition = op.getConditionOp().getCondition();
+    States leaving = assume(fresh, condition, false);
+    fresh = assume(fresh, condition, true);
+    if (failed(leave(*op.getBeforeBody(), leaving, op.getResults())) ||
+        failed(leave(*op.getBeforeBody(), fresh, op.getResults())))
+      return failure();
+    merge(states, leaving);
+    fresh = merge(seen, fresh);
     for (SlotState &state : fresh)
       state.assign(op.getAfterArguments(), op.getResults());
     if (failed(walk(*op.getAfterBody(), fresh, op.getBeforeArguments())))
@@ -245,6 +224,12 @@ LogicalResult RoleWalker::visit(Operation *op, States &states) {
     tooHard = op;
     return failure();
   }
+  if (auto wait = dyn_cast<WaitOp>(op);
+      wait && wait.getAhead().value_or(0) > 0 &&
+      llvm::any_of(states, [&](const SlotState &state) {
+        return state.hasStoppedCounting(wait.getChannelAttr());
+      }))
+    unchecked.insert(op);
   for (SlotState &state : states)
     if (failed(state.apply(op)))
       return failure();
@@ -261,8 +246,13 @@ static LogicalResult verifyProtocol(RoleOp role) {
     if (getChannelUsers(channel).feedsItself())
       states.front().startCounting(FlatSymbolRefAttr::get(channel));
   RoleWalker walker;
-  if (succeeded(walker.walk(*role.getBody(), states, {})))
+  if (succeeded(walker.walk(*role.getBody(), states, {}))) {
+    for (Operation *wait : walker.unchecked)
+      emitWarning(wait->getLoc(),
+                  "'ahead' is not checked, as the number of committed slots "
+                  "depends on the path; run the kernel in heddle-sim");
     return success();
+  }
   if (!walker.tooHard)
     return failure();
   emitWarning(walker.tooHard->getLoc())

@@ -5,7 +5,6 @@
 
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Utils/IntBuilder.h"
-
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 

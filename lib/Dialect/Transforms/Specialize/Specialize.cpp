@@ -16,7 +16,6 @@
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/IntBuilder.h"
-
 #include "heddle/Dialect/Utils/Options.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -5,7 +5,6 @@
 
 #include "Tiling.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
-
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace heddle {

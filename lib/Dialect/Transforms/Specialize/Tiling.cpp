@@ -1,6 +1,7 @@
 //===- Tiling.cpp - The tiles of a GEMM, and their order ------------------===//
 
 #include "Tiling.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 

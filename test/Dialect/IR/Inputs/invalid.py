@@ -89,6 +89,15 @@ EDITS = [
     ("%full[0]", "%full[1]", "expected the result type"),
     ("@gate[%i]", "@ring[%i]", "expected @ring to name a 'heddle.barriers'"),
     ("across [0]", "across [0, 0]", "expected the axes 0 and 1 at most once each"),
+    # Shared memory.
+    ("arrivals(1) offset(0)", "arrivals(1) offset(12)", "do not start on a multiple of 8"),
+    ("cluster_shape([2, 1])", "cluster_shape([2, 1]) shared_bytes(4)", "of which the launch has 4"),
+    (
+        "@compute warpgroups(1)",
+        "@compute warpgroups(1) staging(#heddle.staging<offset = 0, buffers = 1>)",
+        "which overlap those of @gate",
+    ),
+    ("%full = heddle.wait", "gpu.barrier\n%full = heddle.wait", "would wait forever"),
     # Accumulators.
     ("outs(%target : !c)", "outs(%x : !lhs)", "expected a tile of 64x64, found"),
     ("acc<64x64", "acc<64x32", "cannot multiply 64x32 by 32x64 into 64x32"),

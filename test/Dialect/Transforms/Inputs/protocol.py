@@ -44,6 +44,9 @@ DRAIN = "await s; release s"
 USE = "await s; view s; mma s"
 CARRY = "%last = scf.for %i = %c0 to %n step %c1 iter_args(%old = %s) -> !slot : i32 {"
 YIELD = "scf.yield %t : !slot; }"
+POISON = f"%s = ub.poison : !slot; {CARRY}; await t"
+IF_LATER = f"scf.if %later {{; release old; }}; {YIELD}"
+IF_RUN = "%ran = arith.cmpi sgt, %n, %c0 : i32; scf.if %ran {; release last; }"
 OWN = "%zero = heddle.zero : !acc"
 
 #: The producer, the consumer or None if it feeds itself, and the error or None.
@@ -65,7 +68,7 @@ CASES = [
         "stores into a slot that the role has waited for",
     ),
     (FILL, "await s; copy s", "copies into a slot that the role has waited for"),
-    (FILL, "await s; await t; await u", "while the role holds all 2 of @ring"),
+    (FILL, "await s; await t; await u", "comes round all 2 stage(s) of @ring"),
     ("acquire p; copy p", DRAIN, "never committed"),
     (f"{FILL}; commit p", DRAIN, "commits a slot twice"),
     (f"{FILL}; copy p", DRAIN, "copies into a slot after its commit"),
@@ -123,14 +126,34 @@ CASES = [
         f"await s; %last = scf.while (%x = %s) : (!slot) -> !slot {{; "
         f"scf.condition(%c) %x : !slot; }} do {{; ^bb0(%old: !slot):; await t; {YIELD}; "
         "release last",
-        "holds all 2",
+        "still holds",
     ),
     (
         FILL,
         f"scf.execute_region {{; {DRAIN}; scf.yield; }}",
         "warning: the slots of @consumer are not checked",
     ),
+    (FILL, "await s; await t; release t; await u; release s; release u", "still holds"),
+    (FILL, "await s; await t; release t; release s; await u; release u", None),
+    (FILL, f"{POISON}; %later = arith.cmpi sge, %i, %c1 : i32; {IF_LATER}; release last", None),
+    (FILL, f"{POISON}; %later = arith.cmpi slt, %c0, %i : i32; {IF_LATER}; {IF_RUN}", None),
+    (
+        FILL,
+        f"{POISON}; %later = arith.cmpi sge, %i, %c2 : i32; {IF_LATER}; {IF_RUN}",
+        "never released",
+    ),
     # A role that feeds itself.
+    (f"{OWN}; acquire p; acquire q; commit q; commit p; {DRAIN}", None, "commit in order"),
+    (
+        f"{OWN}; {FILL}; acquire q; commit q; await s; await t; release t; acquire r",
+        None,
+        "still holds",
+    ),
+    (
+        f"{OWN}; loop; {FILL}; }}; %s = heddle.wait @ring ahead(1); release s",
+        None,
+        "warning: 'ahead' is not checked",
+    ),
     (
         f"{OWN}; scf.for %i = %c0 to %c2 step %c1 : i32 {{; {FILL}; }}; "
         "%s = heddle.wait @ring ahead(1); release s",
@@ -142,7 +165,7 @@ CASES = [
         None,
         "released while a copy still fills it",
     ),
-    (f"{OWN}; {FILL}; acquire q; commit q; acquire r; commit r; {DRAIN}", None, "holds all 2"),
+    (f"{OWN}; {FILL}; acquire q; commit q; acquire r; commit r; {DRAIN}", None, "still holds"),
     (f"{OWN}; loop; {FILL}; }}; {DRAIN}", None, None),
 ]
 
@@ -163,7 +186,11 @@ def main() -> int:
             if body
         ]
         source = MODULE.replace("ROLES", "".join(roles))
-        command = ["heddle-opt", "--heddle-verify-protocol"]
+        # What is accepted has to compile too.
+        command = [
+            "heddle-opt",
+            "--heddle-verify-protocol" if expected else "--heddle-lower-to-nvvm",
+        ]
         result = subprocess.run(command, input=source, capture_output=True, text=True)
         is_error = expected is not None and not expected.startswith("warning")
         said = expected in result.stderr if expected else not result.stderr

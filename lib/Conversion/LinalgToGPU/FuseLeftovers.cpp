@@ -1,4 +1,6 @@
-//===- PrepareTensors.cpp - Tensor ops in forms that run on a GPU ---------===//
+//===- FuseLeftovers.cpp - What no GEMM has taken, in fewer ops -----------===//
+
+#include "RewriteOnly.h"
 
 #include "heddle/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -10,67 +12,15 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace heddle {
-#define GEN_PASS_DEF_DECOMPOSETENSORSPASS
 #define GEN_PASS_DEF_FUSELEFTOVERSPASS
 #include "heddle/Conversion/Passes.h.inc"
 } // namespace heddle
 
 using namespace heddle;
 using namespace mlir;
-
-/// A shape tensor would be in device memory, where the host cannot read it.
-static LogicalResult expandReshape(tensor::ReshapeOp op,
-                                   PatternRewriter &rewriter) {
-  auto from = dyn_cast<RankedTensorType>(op.getSource().getType());
-  auto to = dyn_cast<RankedTensorType>(op.getType());
-  if (!from || !to || from.getRank() == 0 || to.getRank() == 0)
-    return failure();
-  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  SmallVector<OpFoldResult> sizes;
-  for (int64_t dim = 0; dim < to.getRank(); ++dim) {
-    if (!to.isDynamicDim(dim)) {
-      sizes.push_back(b.getIndexAttr(to.getDimSize(dim)));
-      continue;
-    }
-    Value size = b.createOrFold<tensor::ExtractOp>(
-        op.getShape(), ValueRange{arith::ConstantIndexOp::create(b, dim)});
-    sizes.push_back(
-        size.getType().isIndex()
-            ? size
-            : b.createOrFold<arith::IndexCastOp>(b.getIndexType(), size));
-  }
-  auto getAll = [](int64_t rank) {
-    return SmallVector<ReassociationIndices>{
-        llvm::to_vector<2>(llvm::seq(rank))};
-  };
-  Value flat = op.getSource();
-  if (from.getRank() > 1)
-    flat = tensor::CollapseShapeOp::create(b, flat, getAll(from.getRank()));
-  flat = b.createOrFold<tensor::CastOp>(to.clone(to.hasStaticShape()
-                                                     ? to.getNumElements()
-                                                     : ShapedType::kDynamic),
-                                        flat);
-  if (to.getRank() > 1)
-    flat =
-        tensor::ExpandShapeOp::create(b, to, flat, getAll(to.getRank()), sizes);
-  rewriter.replaceOp(op, flat);
-  return success();
-}
-
-static LogicalResult decomposeSoftmax(linalg::SoftmaxOp op,
-                                      PatternRewriter &rewriter) {
-  if (op->getNumResults() == 0 ||
-      !isa<FloatType>(op.getInputOperandType().getElementType()))
-    return failure();
-  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
-  if (succeeded(results))
-    rewriter.replaceOp(op, *results);
-  return results;
-}
 
 /// A splat would otherwise be stored in the library element by element.
 static LogicalResult fillSplat(arith::ConstantOp op,
@@ -142,43 +92,7 @@ static void sinkReads(RewriterBase &rewriter, linalg::LinalgOp op) {
       }
 }
 
-/// Applies `patterns` to the ops of these kinds, and to what they become.
-template <typename... Ops>
-static void rewriteOnly(Operation *root, RewritePatternSet patterns) {
-  SmallVector<Operation *> ops;
-  root->walk([&](Operation *op) {
-    if (isa<Ops...>(op))
-      ops.push_back(op);
-  });
-  // Patterns that have not settled still leave sound IR.
-  std::ignore =
-      applyOpPatternsGreedily(ops, std::move(patterns),
-                              GreedyRewriteConfig().setStrictness(
-                                  GreedyRewriteStrictness::ExistingAndNewOps));
-}
-
 namespace {
-
-struct DecomposeTensors
-    : heddle::impl::DecomposeTensorsPassBase<DecomposeTensors> {
-  void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    patterns.add(expandReshape);
-    patterns.add(decomposeSoftmax);
-    patterns.add(
-        +[](linalg::PackOp op, PatternRewriter &rewriter) -> LogicalResult {
-          return linalg::lowerPack(rewriter, op);
-        });
-    patterns.add(
-        +[](linalg::UnPackOp op, PatternRewriter &rewriter) -> LogicalResult {
-          return linalg::lowerUnPack(rewriter, op);
-        });
-    tensor::FromElementsOp::getCanonicalizationPatterns(patterns,
-                                                        &getContext());
-    rewriteOnly<tensor::ReshapeOp, linalg::SoftmaxOp, linalg::PackOp,
-                linalg::UnPackOp>(getOperation(), std::move(patterns));
-  }
-};
 
 struct FuseLeftovers : heddle::impl::FuseLeftoversPassBase<FuseLeftovers> {
   void runOnOperation() override {
