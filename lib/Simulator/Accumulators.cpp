@@ -113,10 +113,12 @@ LogicalResult Warp::store(StoreOp op) {
       return failure();
   SmallVector<float *> tiles(op.getOutputs().size());
   for (auto [output, elements] : llvm::zip_equal(op.getOutputs(), tiles))
-    if (auto tile = dyn_cast<TileType>(output.getType());
-        tile && !(elements = getBlock(rank).memory.access(
-                      {op, this, getInteger(output), tile, now(), index})))
-      return failure();
+    if (auto tile = dyn_cast<TileType>(output.getType())) {
+      elements = getBlock(rank).memory.access(
+          {op, this, getInteger(output), tile, now(), index});
+      if (!elements)
+        return failure();
+    }
   SmallVector<int64_t> origin = getIntegers(op.getIndices());
   if (failed(checkOrigin(op, origin)))
     return failure();

@@ -126,6 +126,7 @@ struct Extension : TransformDialectExtension<Extension> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Extension)
   using Base::Base;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void init() {
     declareDependentDialect<HeddleDialect>();
     declareGeneratedDialect<arith::ArithDialect>();

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const Source =
+static const char *const source =
     "!a = tensor<?x60xf16>\n"
     "!b = tensor<60x64xf16>\n"
     "!c = tensor<?x64xf32>\n"
@@ -21,9 +21,9 @@ static MlirStringRef ref(const char *text) {
 }
 
 static void diagnose(const HeddleDiagnostic *diagnostic, void *userData) {
-  static const char *const Names[] = {"error", "warning", "note", "remark"};
+  static const char *const names[] = {"error", "warning", "note", "remark"};
   printf("%s: %s:%u:%u: %s: %s\n", (const char *)userData, diagnostic->file,
-         diagnostic->line, diagnostic->column, Names[diagnostic->severity],
+         diagnostic->line, diagnostic->column, names[diagnostic->severity],
          diagnostic->message);
 }
 
@@ -81,7 +81,7 @@ int main(int argc, char **argv) {
   heddleRegisterDialects(registry);
   heddleRegisterPasses();
   MlirContext context = mlirContextCreateWithRegistry(registry, true);
-  MlirModule module = mlirModuleCreateParse(context, ref(Source));
+  MlirModule module = mlirModuleCreateParse(context, ref(source));
   HeddleProgram *program = heddleCompileModule(
       module, HeddleOutputPtx,
       "schedule={tile=64x64x64,stages=2,cluster=2x1,split=1}", diagnose,
@@ -90,7 +90,7 @@ int main(int argc, char **argv) {
     return 1;
   if (argc > 1) {
     print(strcmp(argv[1], "source") ? heddleProgramGetManifest(program)
-                                    : ref(Source),
+                                    : ref(source),
           NULL);
     return 0;
   }
@@ -126,9 +126,9 @@ int main(int argc, char **argv) {
   printf("\n");
   mlirContextDestroy(context);
 
-  compileText(Source, NULL);
-  compileText(Source, "schedule={tile=65x64x64}");
-  compileText(Source, "colour=red");
+  compileText(source, NULL);
+  compileText(source, "schedule={tile=65x64x64}");
+  compileText(source, "colour=red");
   compileText("func.func @f() {\n  \"stablehlo.dot\"() : () -> ()\n}", "");
   return 0;
 }

@@ -100,7 +100,9 @@ static bool run() {
   ToolContext tool("heddle-sim");
   mlir::OwningOpRef<mlir::ModuleOp> module = tool.read(input);
   mlir::OwningOpRef<mlir::ModuleOp> expected;
-  if (!module || (!reference.empty() && !(expected = tool.read(reference))))
+  if (module && !reference.empty())
+    expected = tool.read(reference);
+  if (!module || (!reference.empty() && !expected))
     return false;
   setCrashMessage("heddle-sim: error: internal error while simulating '" +
                   input + "'");
