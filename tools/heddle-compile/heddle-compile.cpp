@@ -4,6 +4,7 @@
 #include "heddle/Driver/CrashGuard.h"
 #include "heddle/Driver/Files.h"
 #include "heddle/Driver/ToolContext.h"
+#include "tools/GemmFlags.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -34,14 +35,7 @@ static cl::opt<OutputKind>
                     clEnumValN(OutputKind::Shared, "shared",
                                "A shared library and a header")),
          cl::cat(category));
-static cl::opt<std::string> chip("chip",
-                                 cl::desc("The target (default: sm_90a)"),
-                                 cl::init(LoweringOptions().chip),
-                                 cl::cat(category));
-static cl::opt<std::string> schedule(
-    "schedule",
-    cl::desc("Schedule fields to pin, as in 'tile=128x256x64,stages=4'"),
-    cl::cat(category));
+static GemmFlags gemmFlags(category);
 static cl::opt<bool>
     explain("explain",
             cl::desc("Print the schedule, the budgets and what ptxas reported"),
@@ -70,13 +64,6 @@ static cl::opt<bool> printTools(
     cl::desc("Print the other files that the output depends on, and exit"),
     cl::cat(category));
 
-static cl::opt<bool> allowTf32("allow-tf32",
-                               cl::desc("Let f32 factors be rounded to tf32"),
-                               cl::cat(category));
-static cl::opt<bool> fp8FastAccumulate(
-    "fp8-fast-accumulate",
-    cl::desc("Leave sums of fp8 products in the tensor cores"),
-    cl::cat(category));
 static cl::opt<bool>
     requireGemm("require-gemm",
                 cl::desc("Make it an error if a contraction is not taken"),
@@ -110,14 +97,11 @@ static int fail(const llvm::Twine &message) {
 
 static CompileOptions getOptions() {
   CompileOptions options;
-  options.lowering.chip = chip;
-  options.lowering.schedule = schedule;
+  gemmFlags.applyTo(options.lowering);
   options.lowering.explain = explain;
   options.lowering.waitLimitMs = waitLimitMs;
   options.lowering.ptxas = ptxas;
   options.lowering.smemSpill = smemSpill;
-  options.lowering.allowTf32 = allowTf32;
-  options.lowering.fp8FastAccumulate = fp8FastAccumulate;
   options.lowering.requireGemm = requireGemm;
   options.lowering.maxKernels = maxKernels;
   options.lowering.tuning = tuning;

@@ -3,6 +3,7 @@
 #include "heddle/Driver/CrashGuard.h"
 #include "heddle/Driver/Simulate.h"
 #include "heddle/Driver/ToolContext.h"
+#include "tools/GemmFlags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -36,20 +37,7 @@ static cl::opt<uint64_t>
     seed("seed",
          cl::desc("Decides the inputs, and the order in which warps run"),
          cl::cat(category));
-static cl::opt<std::string> chip("chip",
-                                 cl::desc("The target (default: sm_90a)"),
-                                 cl::init(LoweringOptions().chip),
-                                 cl::cat(category));
-static cl::opt<std::string>
-    schedule("schedule", cl::desc("Schedule fields to pin for every GEMM"),
-             cl::cat(category));
-static cl::opt<bool> allowTf32("allow-tf32",
-                               cl::desc("Let f32 factors be rounded to tf32"),
-                               cl::cat(category));
-static cl::opt<bool> fp8FastAccumulate(
-    "fp8-fast-accumulate",
-    cl::desc("Leave sums of fp8 products in the tensor cores"),
-    cl::cat(category));
+static GemmFlags gemmFlags(category);
 
 static bool fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "heddle-sim") << message << "\n";
@@ -84,10 +72,7 @@ static bool parseLists(const cl::list<std::string> &option, char separator,
 
 static bool run() {
   SimulateOptions options;
-  options.lowering.chip = chip;
-  options.lowering.schedule = schedule;
-  options.lowering.allowTf32 = allowTf32;
-  options.lowering.fp8FastAccumulate = fp8FastAccumulate;
+  gemmFlags.applyTo(options.lowering);
   options.function = function;
   options.simulation.clusters = clusters;
   options.simulation.seed = seed;
