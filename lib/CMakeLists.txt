@@ -14,6 +14,7 @@ heddle_library(HeddleResources SOURCES
 
 heddle_library(HeddleToolchain LINK HeddleResources SOURCES
   Toolchain/Input.cpp
+  Toolchain/Output.cpp
   Toolchain/Process.cpp
   Toolchain/PtxasLog.cpp
   Toolchain/Tools.cpp)
@@ -62,6 +63,7 @@ heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR HeddleToolchain SOUR
   KernelPasses/ExpandScalars.cpp
   KernelPasses/MarkGridConstants.cpp
   KernelPasses/PrepareLLVM.cpp
+  KernelPasses/PrepareMemRefs.cpp
   KernelPasses/Pressure.cpp)
 
 heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
@@ -122,18 +124,21 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/Host/EntryPoints.cpp
   Conversion/Host/Export.cpp
   Conversion/Host/Launch.cpp
+  Conversion/Host/Names.cpp
   Conversion/Host/Results.cpp
   Conversion/Host/RuntimeCalls.cpp
   Conversion/LinalgToGPU/CheckOverlap.cpp
   Conversion/LinalgToGPU/DecomposeTensors.cpp
   Conversion/LinalgToGPU/FuseLeftovers.cpp
   Conversion/LinalgToGPU/Parallelize.cpp
+  Conversion/LinalgToGPU/SeparateYields.cpp
   Conversion/LinalgToHeddle/Arrangement.cpp
   Conversion/LinalgToHeddle/Fusion.cpp
   Conversion/LinalgToHeddle/GroupGemms.cpp
   Conversion/LinalgToHeddle/Hazards.cpp
   Conversion/LinalgToHeddle/Loops.cpp
   Conversion/LinalgToHeddle/MatchGemm.cpp
+  Conversion/LinalgToHeddle/Narrowest.cpp
   Conversion/LinalgToHeddle/Operands.cpp
   Conversion/LinalgToHeddle/Products.cpp
   Conversion/LinalgToHeddle/Rewrite.cpp
@@ -162,6 +167,8 @@ heddle_library(HeddleSimulator MLIR LINK HeddleDialect SOURCES
   Simulator/Scalars.cpp
   Simulator/SharedMemory.cpp
   Simulator/Simulator.cpp
+  Simulator/Splits.cpp
+  Simulator/Tensors.cpp
   Simulator/Thread.cpp
   Simulator/Values.cpp
   Simulator/Views.cpp
@@ -174,6 +181,7 @@ heddle_library(HeddlePipelines MLIR LINK HeddleKernelPasses HeddleTransformOps S
 # The runtime is built as bitcode, which the driver links into each object. It
 # uses nothing of the C++ library that needs linking.
 set(runtime_sources
+  Runtime/Blocks.cpp
   Runtime/Call.cpp
   Runtime/Checks.cpp
   Runtime/Choose.cpp
@@ -207,6 +215,7 @@ heddle_library(HeddleDriver MLIR LINK HeddleLaunchData HeddlePipelines HeddleSim
   Driver/Files.cpp
   Driver/HostCode.cpp
   Driver/Interface.cpp
+  Driver/LargeConstants.cpp
   Driver/MeasureKernels.cpp
   Driver/Parse.cpp
   Driver/Prepare.cpp

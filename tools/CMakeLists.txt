@@ -11,7 +11,7 @@ heddle_tool(heddle-compile HeddleDriver)
 if(HEDDLE_STATIC_LLVM)
   return()
 endif()
-heddle_tool(heddle-occupancy HeddleResources)
+heddle_tool(heddle-occupancy HeddleToolchain)
 heddle_tool(heddle-opt HeddleDriver)
 heddle_tool(heddle-sim HeddleDriver)
 

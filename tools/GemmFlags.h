@@ -11,8 +11,9 @@ namespace heddle {
 /// The flags that decide which kernel a GEMM becomes.
 struct GemmFlags {
   explicit GemmFlags(llvm::cl::OptionCategory &category)
-      : chip("chip", llvm::cl::desc("The target (default: sm_90a)"),
-             llvm::cl::init(LoweringOptions().chip), llvm::cl::cat(category)),
+      : chip("chip",
+             llvm::cl::desc("The target (default: the module's, or sm_90a)"),
+             llvm::cl::cat(category)),
         schedule(
             "schedule",
             llvm::cl::desc(

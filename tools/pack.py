@@ -12,7 +12,8 @@ import sys
 from pathlib import Path
 
 import heddle
-from bench import suite
+from bench import blocks, suite
+from heddle._jobs import compile_all
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = {
@@ -20,6 +21,16 @@ PACKAGES = {
     "bench": ROOT / "tools" / "bench",
     "gpu_tests": ROOT / "test" / "GPU" / "gpu_tests",
 }
+
+
+def build_blocks(folder: Path) -> None:
+    """Both the tests and the benchmark run these."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    jobs = blocks.list_jobs(folder)
+    for job, result in zip(jobs, compile_all(jobs), strict=True):
+        if result.returncode != 0 or "warning" in result.stderr:
+            sys.exit(f"{job.output.stem}: {result.stderr}")
 
 
 def main() -> None:
@@ -50,6 +61,7 @@ def main() -> None:
         command += ["--quick"] if options.quick else []
         if subprocess.run([sys.executable, *command], cwd=options.folder).returncode != 0:
             sys.exit("the GPU tests did not compile")
+    build_blocks(options.folder / "bench" / "blocks" / "lib")
     if options.only != "tests":
         suite.build(options.folder / "bench" / "lib", options.row, options.schedule)
     size = sum(file.stat().st_size for file in options.folder.rglob("*"))

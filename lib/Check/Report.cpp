@@ -94,6 +94,8 @@ json::Value heddle::toJSON(const KernelReport &report) {
                       {"findings", std::move(findings)}};
   if (report.occupancy)
     object["occupancy"] = toJSON(*report.occupancy);
+  if (!report.ptxasError.empty())
+    object["ptxas_error"] = text(report.ptxasError);
   if (const std::optional<Budget> &budget = report.budget)
     object["budget"] = json::Object{{"threads", budget->threads},
                                     {"entry", budget->entry},

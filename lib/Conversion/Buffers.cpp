@@ -92,18 +92,29 @@ static SmallVector<int64_t> getKnownNumbers(Value memref) {
   return numbers;
 }
 
-Overlap heddle::getOverlap(Value a, Value b) {
+/// The buffers that `root` may be, through any selects. If those are too many
+/// to look at for every op, some of the selects are among them.
+static SmallVector<Value> getChoices(Value root) {
+  constexpr size_t most = 1024;
+  SetVector<Value> seen;
+  seen.insert(root);
+  SmallVector<Value> choices;
+  for (size_t next = 0; next < seen.size(); ++next) {
+    auto either = Value(seen[next]).getDefiningOp<arith::SelectOp>();
+    if (!either || seen.size() > most) {
+      choices.push_back(seen[next]);
+      continue;
+    }
+    seen.insert(getRootBuffer(either.getTrueValue()));
+    seen.insert(getRootBuffer(either.getFalseValue()));
+  }
+  return choices;
+}
+
+/// Compares two memrefs, and takes a select for a buffer that may be any.
+static Overlap compareViews(Value a, Value b) {
   Value rootA = getRootBuffer(a);
   Value rootB = getRootBuffer(b);
-  for (auto [root, other] : {std::pair{rootA, b}, std::pair{rootB, a}})
-    if (auto either = root.getDefiningOp<arith::SelectOp>();
-        either && rootA != rootB)
-      return getOverlap(getRootBuffer(either.getTrueValue()), other) ==
-                         Overlap::No &&
-                     getOverlap(getRootBuffer(either.getFalseValue()), other) ==
-                         Overlap::No
-                 ? Overlap::No
-                 : Overlap::Unknown;
   // A global is no argument, and no allocation. A tensor argument is no
   // allocation.
   auto isApart = [](Value root, Value other) {
@@ -125,6 +136,22 @@ Overlap heddle::getOverlap(Value a, Value b) {
                     ArrayNumbers(numbersB.data()))
              ? Overlap::Yes
              : Overlap::No;
+}
+
+Overlap heddle::getOverlap(Value a, Value b) {
+  Value rootA = getRootBuffer(a);
+  Value rootB = getRootBuffer(b);
+  bool selectsA = rootA.getDefiningOp<arith::SelectOp>();
+  bool selectsB = rootB.getDefiningOp<arith::SelectOp>();
+  if (rootA == rootB || (!selectsA && !selectsB))
+    return compareViews(a, b);
+  SmallVector<Value> choicesB =
+      selectsB ? getChoices(rootB) : SmallVector<Value>{b};
+  for (Value x : selectsA ? getChoices(rootA) : SmallVector<Value>{a})
+    for (Value y : choicesB)
+      if (compareViews(x, y) != Overlap::No)
+        return Overlap::Unknown;
+  return Overlap::No;
 }
 
 template <typename... Harmless>

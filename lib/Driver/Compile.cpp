@@ -5,11 +5,13 @@
 #include "DeviceCode.h"
 #include "HostCode.h"
 #include "Interface.h"
+#include "LargeConstants.h"
 #include "Prepare.h"
 #include "Report.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
 #include "heddle/Toolchain/Tools.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -21,6 +23,20 @@ static FailureOr<std::vector<Signature>> prepareLibrary(ModuleOp module) {
   return signatures;
 }
 
+/// A library's PTX is meant for all later GPUs.
+static void warnOfLaterChips(ModuleOp module, const Chip &chip) {
+  int64_t limit = getPortableSharedBytes(chip);
+  module.walk([&](gpu::LaunchFuncOp launch) {
+    Value size = launch.getDynamicSharedMemorySize();
+    int64_t bytes = size ? getConstantIntValue(size).value_or(0) : 0;
+    if (!chip.archSpecific && bytes > limit)
+      emitWarning(launch.getLoc())
+          << "this kernel will not run on all GPUs after " << chip.name
+          << ": it needs " << bytes << " bytes of shared memory, and some have "
+          << limit;
+  });
+}
+
 /// Puts the host code and the kernels into one object or library.
 static LogicalResult emitLibrary(ModuleOp module, const Chip &chip,
                                  ArrayRef<Signature> signatures,
@@ -29,15 +45,19 @@ static LogicalResult emitLibrary(ModuleOp module, const Chip &chip,
   embedDeviceCode(module, chip, device);
   // Several objects may go into one program, so only a library has a manifest.
   bool shared = kind == OutputKind::Shared;
+  LargeConstants constants(module);
   FailureOr<std::string> object = emitHostObject(
       module, signatures, shared ? writeManifest(chip, signatures) : "");
   if (failed(object))
     return failure();
+  Location nowhere = UnknownLoc::get(module.getContext());
+  llvm::Expected<SmallVector<StringRef>> pieces = constants.appendTo(*object);
+  if (!pieces)
+    return emitError(nowhere, toString(pieces.takeError()));
   llvm::Expected<std::string> code =
-      shared ? linkSharedLibrary(*object) : std::move(*object);
+      shared ? linkPieces(*pieces) : llvm::join(*pieces, "");
   if (!code)
-    return emitError(UnknownLoc::get(module.getContext()),
-                     toString(code.takeError()));
+    return emitError(nowhere, toString(code.takeError()));
   artifacts.code = std::move(*code);
   artifacts.header = writeHeader(chip, signatures);
   return success();
@@ -59,12 +79,13 @@ static LogicalResult addLaunchData(ModuleOp module, const Chip &chip,
 
 FailureOr<Artifacts> heddle::compile(ModuleOp module,
                                      const CompileOptions &options) {
-  const Chip *chip = getChipOrReport(module, options.lowering.chip);
+  const Chip *chip = settleChip(module, options.lowering.chip);
   if (!chip)
     return failure();
   bool isLibrary =
       options.kind == OutputKind::Object || options.kind == OutputKind::Shared;
   LoweringOptions lowering = options.lowering;
+  lowering.chip = chip->name;
   lowering.keepsHostCode = isLibrary || options.launchData;
   // Without the runtime, nothing would choose among several kernels.
   if (options.launchData && !isLibrary)
@@ -100,6 +121,8 @@ FailureOr<Artifacts> heddle::compile(ModuleOp module,
     device = emitDeviceCode(*kernels, *chip, options);
   if (failed(device))
     return failure();
+  if (isLibrary)
+    warnOfLaterChips(module, *chip);
   Artifacts artifacts;
   artifacts.code =
       options.kind == OutputKind::Ptx ? device->ptx : device->cubin;

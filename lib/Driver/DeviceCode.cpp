@@ -3,10 +3,12 @@
 #include "DeviceCode.h"
 
 #include "heddle/Check/Check.h"
+#include "heddle/Dialect/Utils/Walk.h"
 #include "heddle/KernelPasses/EmitPtx.h"
 #include "heddle/Resources/Occupancy.h"
 #include "heddle/Resources/Registers.h"
 #include "heddle/Toolchain/Tools.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace heddle;
@@ -171,9 +173,24 @@ static void explainFigures(gpu::GPUModuleOp kernels,
     }
 }
 
+/// Names the first op that no pass has lowered. The translation would only
+/// complain of the casts around it.
+static LogicalResult checkLowered(gpu::GPUModuleOp kernels) {
+  Operation *left = findOp(kernels, [](Operation *op) {
+    return !isa<gpu::GPUModuleOp, UnrealizedConversionCastOp>(op) &&
+           !isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
+               op->getDialect());
+  });
+  if (!left)
+    return success();
+  return left->emitOpError("cannot be lowered to NVVM; lower it before Heddle");
+}
+
 FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
                                              const Chip &chip,
                                              const CompileOptions &options) {
+  if (failed(checkLowered(kernels)))
+    return failure();
   FailureOr<std::string> ptx = emitPtx(kernels, chip, options.lowering.ptxas);
   if (failed(ptx))
     return failure();
@@ -195,7 +212,7 @@ FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
   llvm::Expected<std::string> ptxas = findPtxas(options.lowering.ptxas);
   if (!ptxas) {
     std::string reason = toString(ptxas.takeError());
-    if (options.kind != OutputKind::Ptx)
+    if (options.kind != OutputKind::Ptx || !options.lowering.ptxas.empty())
       return emitError(nowhere, reason);
     emitRemark(nowhere, "the PTX is not checked: ") << reason;
     return code;

@@ -90,7 +90,8 @@ FailureOr<std::string> heddle::emitHostObject(ModuleOp module,
 
   llvm::StringSet<> visible;
   for (const Signature &signature : signatures)
-    visible.insert_range(ArrayRef{signature.symbol, signature.sizesSymbol});
+    visible.insert_range(ArrayRef{signature.symbol, signature.sizesSymbol,
+                                  signature.loadSymbol});
   llvm::internalizeModule(*code, [&](const llvm::GlobalValue &symbol) {
     return visible.contains(symbol.getName());
   });

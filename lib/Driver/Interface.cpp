@@ -77,7 +77,10 @@ extern "C" {{
     for (const Parameter &parameter :
          llvm::concat<const Parameter>(signature.arguments, signature.results))
       declare(out, parameter);
-    out << "    void *stream);\n";
+    out << "    void *stream);\n"
+        << "\n/* Loads the kernels and constants now, and not at the first "
+           "call. */\n"
+        << "heddle_status " << signature.loadSymbol << "(void *stream);\n";
     if (signature.sizesSymbol.empty())
       continue;
     out << "\n/* Writes the dynamic sizes of the results, in order. Reads no "
@@ -135,6 +138,7 @@ std::string heddle::writeManifest(const Chip &chip,
   for (const Signature &signature : signatures) {
     llvm::json::Object function = describeFunction(signature);
     function["symbol"] = signature.symbol;
+    function["load_symbol"] = signature.loadSymbol;
     function["sizes_symbol"] = signature.sizesSymbol.empty()
                                    ? llvm::json::Value(nullptr)
                                    : signature.sizesSymbol;

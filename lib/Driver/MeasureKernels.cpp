@@ -9,6 +9,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace heddle;
@@ -53,11 +54,20 @@ void heddle::addOccupancy(std::vector<KernelReport> &reports,
   ScopedFatalErrorHandler quiet(
       [](void *, const char *, bool) { sys::Process::Exit(1); });
   CrashRecoveryContext().RunSafely([&] { ptx = getPtx(*chip); });
-  std::optional<Assembly> assembly =
-      expectedToOptional(assemble(*ptxas, ptx, chip->name));
+  if (ptx.empty())
+    return;
+  Expected<Assembly> assembly = assemble(*ptxas, ptx, chip->name);
+  if (!assembly) {
+    // Its lines name a temporary file.
+    std::string text = toString(assembly.takeError());
+    for (Regex path("[^ ]*/kernel\\.ptx, "); path.match(text);)
+      text = path.sub("", text);
+    for (KernelReport &report : reports)
+      report.ptxasError = text;
+    return;
+  }
   for (KernelReport &report : reports)
-    if (const KernelUsage *usage =
-            assembly ? assembly->log.findKernel(report.name) : nullptr;
+    if (const KernelUsage *usage = assembly->log.findKernel(report.name);
         usage && report.threads && report.chip == chip->name)
       report.occupancy = {
           &*chip,

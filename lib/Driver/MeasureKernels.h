@@ -13,7 +13,8 @@ class Module;
 namespace heddle {
 
 /// If there is a ptxas, assembles what `getPtx` gives for a chip, and adds each
-/// kernel's occupancy to `reports`. Where any step fails, it adds nothing.
+/// kernel's occupancy to `reports`. If ptxas refuses the PTX, it adds that
+/// error instead, and where another step fails, nothing.
 void addOccupancy(std::vector<KernelReport> &reports,
                   llvm::function_ref<std::string(const Chip &)> getPtx);
 

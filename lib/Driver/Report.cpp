@@ -4,11 +4,11 @@
 
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Dialect/Transforms/Passes.h"
+#include "heddle/Dialect/Utils/Diagnostics.h"
 #include "heddle/Dialect/Utils/Options.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Regex.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -44,9 +44,12 @@ static std::string isolate(GemmOp gemm) {
 std::vector<Choice> heddle::collectChoices(ModuleOp module, const Chip &chip,
                                            const LoweringOptions &options) {
   // The pipeline reports whatever is wrong here.
-  ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) {});
+  ThreadDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) {});
   ScheduleAttr defaults =
       parseScheduleOption(module.getLoc(), options.schedule);
+  module.walk([](Operation *op) {
+    op->removeDiscardableAttr(HeddleDialect::kIdAttrName);
+  });
   std::vector<Choice> choices;
   walkGemms(module, [&](GemmLike gemm) {
     GemmProblem problem = gemm.getProblem();
@@ -56,12 +59,14 @@ std::vector<Choice> heddle::collectChoices(ModuleOp module, const Chip &chip,
         gemm, chip, defaults.getPins(), options.smemSpill == SmemSpill::On));
     if (!selection)
       return;
-    choices.push_back({gemm.getLoc(), std::move(*selection), "", ""});
+    choices.push_back({std::move(*selection), "", ""});
     if (!problem.dynamic && !problem.dynamicStrides &&
         !gemm.getScheduleAttr()) {
       choices.back().key = getTuningKey(cast<GemmOp>(*gemm));
       choices.back().source = isolate(cast<GemmOp>(*gemm));
     }
+    gemm->setAttr(HeddleDialect::kIdAttrName,
+                  Builder(module).getIndexAttr(int64_t(choices.size()) - 1));
   });
   return choices;
 }
@@ -110,15 +115,12 @@ std::string heddle::writeReport(gpu::GPUModuleOp kernels, const Chip &chip,
                                 ArrayRef<Choice> choices,
                                 const DeviceCode &code) {
   json::Array all;
-  llvm::Regex gemmName("_kernel(_[0-9]+)*$");
   for (FunctionOpInterface function :
        kernels ? findKernels(kernels) : SmallVector<FunctionOpInterface>()) {
     json::Object kernel{{"name", json::fixUTF8(function.getName())}};
-    // Kernels are in the order of their GEMMs, and keep their locations. So do
-    // those that repack a factor, under another name.
-    if (!choices.empty() && gemmName.match(function.getName()) &&
-        choices.front().location == function.getLoc())
-      addSelection(kernel, function.getContext(), choices.consume_front());
+    if (auto id =
+            function->getAttrOfType<IntegerAttr>(HeddleDialect::kIdAttrName))
+      addSelection(kernel, function.getContext(), choices[id.getInt()]);
     if (auto found = code.kernels.find(function.getName());
         found != code.kernels.end()) {
       const KernelFigures &figures = found->second;

@@ -8,9 +8,8 @@
 
 namespace heddle {
 
-/// The choice for the GEMM at `location`.
+/// The choice for one GEMM.
 struct Choice {
-  mlir::Location location;
   Selection selection;
   /// For heddle-tune, if it can time the GEMM: its key, and a function of it
   /// alone.
@@ -19,6 +18,7 @@ struct Choice {
 };
 
 /// Repeats the selection for every `heddle.gemm` that will become a kernel.
+/// The GEMM gets the place of its choice as its `heddle.id`.
 std::vector<Choice> collectChoices(mlir::ModuleOp module, const Chip &chip,
                                    const LoweringOptions &options);
 

@@ -11,13 +11,11 @@ using namespace heddle;
 using namespace mlir;
 
 /// A copy of `module` that the simulator can run, or null.
-static OwningOpRef<ModuleOp> prepareCopy(ModuleOp module,
-                                         const LoweringOptions *options) {
+static OwningOpRef<ModuleOp>
+prepareCopy(ModuleOp module, function_ref<void(OpPassManager &)> build) {
   OwningOpRef<ModuleOp> copy = module.clone();
   if (failed(prepareInput(*copy, /*keepsUnused=*/true)) ||
-      failed(runPipeline(*copy, [&](OpPassManager &passes) {
-        buildSimulationPipeline(passes, options);
-      })))
+      failed(runPipeline(*copy, build)))
     return nullptr;
   return copy;
 }
@@ -30,7 +28,11 @@ static FailureOr<sim::Outcome> runReference(func::FuncOp function,
   if (!twin || twin.isExternal())
     return emitError(function.getLoc())
            << "the reference has no function @" << function.getName();
-  if (twin.getFunctionType() != function.getFunctionType())
+  auto agree = [](TypeRange given, TypeRange bufferized) {
+    return llvm::equal(llvm::map_range(given, sim::getArrayType), bufferized);
+  };
+  if (!agree(twin.getArgumentTypes(), function.getArgumentTypes()) ||
+      !agree(twin.getResultTypes(), function.getResultTypes()))
     return emitError(twin.getLoc())
            << "expected the reference to have the type "
            << function.getFunctionType() << ", found "
@@ -41,16 +43,21 @@ static FailureOr<sim::Outcome> runReference(func::FuncOp function,
 LogicalResult heddle::simulateModule(ModuleOp module, ModuleOp reference,
                                      const SimulateOptions &options,
                                      raw_ostream &log) {
-  const Chip *chip = getChipOrReport(module, options.lowering.chip);
+  const Chip *chip = settleChip(module, options.lowering.chip);
   if (!chip)
     return failure();
   // The simulator has no runtime to choose among several kernels.
   LoweringOptions lowering = options.lowering;
   lowering.maxKernels = 1;
+  lowering.chip = chip->name;
   OwningOpRef<ModuleOp> original =
-      prepareCopy(reference ? reference : module, nullptr);
+      prepareCopy(reference ? reference : module, buildReferencePipeline);
+  if (!original)
+    return failure();
   OwningOpRef<ModuleOp> channels =
-      original ? prepareCopy(module, &lowering) : nullptr;
+      prepareCopy(module, [&](OpPassManager &passes) {
+        buildSimulationPipeline(passes, &lowering);
+      });
   if (!channels)
     return failure();
   OwningOpRef<ModuleOp> barriers = channels->clone();

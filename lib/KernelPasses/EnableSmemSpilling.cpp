@@ -9,6 +9,7 @@
 
 #include "Pressure.h"
 #include "heddle/Check/CheckMLIR.h"
+#include "heddle/Dialect/Utils/Diagnostics.h"
 #include "heddle/KernelPasses/EmitPtx.h"
 #include "heddle/Resources/Occupancy.h"
 #include "heddle/Resources/Registers.h"
@@ -49,7 +50,7 @@ static std::optional<KernelUsage> measure(FunctionOpInterface kernel,
         (&op == kernel || !llvm::is_contained(kernels, &op)))
       alone->push_back(op.clone());
   // Whoever emits the kernel for real will report what is wrong with it.
-  ScopedDiagnosticHandler quiet(kernel.getContext(), [](Diagnostic &) {});
+  ThreadDiagnosticHandler quiet(kernel.getContext(), [](Diagnostic &) {});
   FailureOr<std::string> ptx = emitPtx(*alone, chip, ptxas);
   std::optional<Assembly> assembly;
   if (succeeded(ptx))

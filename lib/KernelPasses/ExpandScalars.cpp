@@ -3,6 +3,7 @@
 #include "heddle/KernelPasses/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
@@ -237,6 +238,23 @@ static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream lowers math ops only to libdevice, which it takes to lack these.
+template <typename Op, typename Intrinsic>
+static LogicalResult countZeros(Op op, PatternRewriter &rewriter) {
+  if (!op.getType().isInteger())
+    return failure();
+  rewriter.replaceOpWithNewOp<Intrinsic>(op, op.getType(), op.getOperand(),
+                                         /*is_zero_poison=*/false);
+  return success();
+}
+
+static LogicalResult countOnes(math::CtPopOp op, PatternRewriter &rewriter) {
+  if (!op.getType().isInteger())
+    return failure();
+  rewriter.replaceOpWithNewOp<LLVM::CtPopOp>(op, op.getOperand());
+  return success();
+}
+
 namespace {
 
 /// Does fp8 arithmetic in f32, and rounds each result.
@@ -275,6 +293,9 @@ struct ExpandScalars : heddle::impl::ExpandScalarsPassBase<ExpandScalars> {
     RewritePatternSet set(&getContext());
     set.add(widenFp8).add(narrowToFp8).add(roundDirectedly);
     set.add(expandFloatPower).add(expandIntegerPower).add(expandClamp);
+    set.add(countZeros<math::CountLeadingZerosOp, LLVM::CountLeadingZerosOp>);
+    set.add(countZeros<math::CountTrailingZerosOp, LLVM::CountTrailingZerosOp>);
+    set.add(countOnes);
     set.add<ComputeFp8InF32>(&getContext());
     arith::populateCeilFloorDivExpandOpsPatterns(set);
     FrozenRewritePatternSet frozen(std::move(set));

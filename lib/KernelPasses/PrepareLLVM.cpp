@@ -2,6 +2,7 @@
 
 #include "heddle/KernelPasses/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_PREPARELLVMPASS
@@ -24,6 +25,12 @@ static void loadWholeByte(LLVM::LoadOp load) {
   load.getResult().setType(b.getI8Type());
 }
 
+/// libdevice approximates unless a flag of nvcc's tells it not to.
+static void roundSquareRoot(LLVM::CallOp call) {
+  IRRewriter rewriter(call);
+  rewriter.replaceOpWithNewOp<LLVM::SqrtOp>(call, call.getOperand(0));
+}
+
 namespace {
 
 struct PrepareLLVM : heddle::impl::PrepareLLVMPassBase<PrepareLLVM> {
@@ -32,8 +39,11 @@ struct PrepareLLVM : heddle::impl::PrepareLLVMPassBase<PrepareLLVM> {
       if (auto load = dyn_cast<LLVM::LoadOp>(op);
           load && isBelowAByte(load.getType()))
         loadWholeByte(load);
-      if (auto call = dyn_cast<LLVM::CallOp>(op);
-          call && call.getCallee().value_or("").starts_with("__nv_"))
+      auto call = dyn_cast<LLVM::CallOp>(op);
+      StringRef callee = call ? call.getCallee().value_or("") : "";
+      if (callee == "__nv_sqrtf")
+        roundSquareRoot(call);
+      else if (callee.starts_with("__nv_"))
         call.setAlwaysInline(true);
     });
   }

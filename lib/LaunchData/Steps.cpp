@@ -94,7 +94,7 @@ TensorMapData Tracer::describeTensorMap(const Item::Aggregate &arguments) {
   TensorMapData map;
   map.condition = isZero(apply(Operator::And, flags, kTensorMapUnused));
   map.dataType = select(apply(Operator::And, flags, kTensorMapTf32),
-                        kDriverTypeTf32, llvm::Log2_64(elementBytes));
+                        kDriverTypeTf32, getDriverType(elementBytes));
   map.address = select(
       empty, allocate(empty, kCopyGranule, std::string(kCopyGranule, '\0')),
       array.first);

@@ -50,11 +50,15 @@ int64_t Tracer::needNumber(const Item &item) {
 Item Tracer::execute(Operation *op) {
   Item::Aggregate operands = getAll(op->getOperands());
   return TypeSwitch<Operation *, Item>(op)
-      .Case([&](LLVM::AllocaOp) { return Item{Item::StackPointer{op, 0}}; })
+      .Case([&](LLVM::AllocaOp) {
+        return Item{Item::StackPointer{op, 0}};
+      })
       .Case([&](LLVM::AddressOfOp address) {
         LLVM::GlobalOp global = address.getGlobal(symbols);
-        auto contents = dyn_cast_if_present<StringAttr>(
-            global ? global.getValueOrNull() : nullptr);
+        Attribute value = global ? global.getValueOrNull() : nullptr;
+        if (auto blob = dyn_cast_if_present<DenseResourceElementsAttr>(value))
+          return Item{llvm::toStringRef(blob.getData())};
+        auto contents = dyn_cast_if_present<StringAttr>(value);
         return contents ? Item{contents.getValue()} : Item{Item::Unknown{op}};
       })
       .Case([&](LLVM::StoreOp store) {

@@ -10,6 +10,7 @@
 #include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/NVGPUToNVVM/NVGPUToNVVM.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
@@ -25,6 +26,7 @@ using namespace heddle;
 using namespace mlir;
 
 static void addStructuredLowerings(OpPassManager &passes) {
+  passes.addPass(createPrepareMemRefsPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
   passes.addPass(createSCFToControlFlowPass());
@@ -82,6 +84,7 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
 
   OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
   kernels.addPass(createExpandScalarsPass());
+  kernels.addPass(createConvertNVGPUToNVVMPass());
   addStructuredLowerings(kernels);
   kernels.addPass(createConvertGpuOpsToNVVMOps());
   kernels.addPass(createConvertNVVMToLLVMPass());
@@ -112,6 +115,7 @@ static std::unique_ptr<Pass> createBufferizePass(bool allowUnknownOps) {
 }
 
 static void addBufferization(OpPassManager &passes) {
+  passes.addPass(createSeparateYieldsPass());
   // Whatever is left is later named in better words.
   passes.addPass(createBufferizePass(/*allowUnknownOps=*/true));
   passes.addPass(createCanonicalizerPass());
@@ -143,6 +147,12 @@ void heddle::buildSimulationPipeline(OpPassManager &passes,
   passes.addPass(createLowerAffinePass());
 }
 
+void heddle::buildReferencePipeline(OpPassManager &passes) {
+  addPreparations(passes);
+  passes.addPass(createConvertElementwiseToLinalgPass());
+  passes.addPass(createLowerAffinePass());
+}
+
 void heddle::buildHostToLLVMPipeline(OpPassManager &passes) {
   passes.addPass(createExpandScalarsPass());
   addStructuredLowerings(passes);
@@ -155,6 +165,7 @@ void heddle::buildHostToLLVMPipeline(OpPassManager &passes) {
 
 void heddle::buildProgramToLLVMPipeline(OpPassManager &passes) {
   passes.addPass(createConvertElementwiseToLinalgPass());
+  passes.addPass(createSeparateYieldsPass());
   passes.addPass(createBufferizePass(/*allowUnknownOps=*/false));
   passes.addPass(createConvertLinalgToLoopsPass());
   passes.addNestedPass<func::FuncOp>(createGpuAsyncRegionPass());

@@ -20,8 +20,9 @@ void heddle::registerDialect(DialectRegistry &registry) {
 
 namespace {
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
-  Option<std::string> chip{*this, "chip", llvm::cl::desc("The target"),
-                           llvm::cl::init(LoweringOptions().chip)};
+  Option<std::string> chip{
+      *this, "chip",
+      llvm::cl::desc("The target (default: the module's, or sm_90a)")};
   Option<std::string> schedule{
       *this, "schedule",
       llvm::cl::desc("Schedule fields to pin for every GEMM")};
@@ -57,13 +58,15 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 };
 } // namespace
 
-FailureOr<LoweringOptions> heddle::parseLoweringOptions(StringRef text,
-                                                        raw_ostream &errors) {
+/// A chip that `text` does not name is `defaultChip`.
+static FailureOr<LoweringOptions>
+parseOptions(StringRef text, StringRef defaultChip, raw_ostream &errors) {
   PipelineOptions parsed;
   if (failed(parsed.parseFromString(text, errors)))
     return failure();
   LoweringOptions options;
-  options.chip = parsed.chip;
+  options.chip =
+      parsed.chip.empty() ? defaultChip.str() : parsed.chip.getValue();
   options.schedule = parsed.schedule;
   options.explain = parsed.explain;
   options.waitLimitMs = parsed.waitLimitMs;
@@ -78,6 +81,11 @@ FailureOr<LoweringOptions> heddle::parseLoweringOptions(StringRef text,
   return options;
 }
 
+FailureOr<LoweringOptions> heddle::parseLoweringOptions(StringRef text,
+                                                        raw_ostream &errors) {
+  return parseOptions(text, LoweringOptions().chip, errors);
+}
+
 static LogicalResult
 buildFromText(OpPassManager &passes, StringRef text,
               function_ref<LogicalResult(const Twine &)> fail) {
@@ -85,7 +93,7 @@ buildFromText(OpPassManager &passes, StringRef text,
   if (anchor && anchor != ModuleOp::getOperationName())
     return fail("heddle-lower-to-nvvm runs on builtin.module, not on " +
                 *anchor);
-  FailureOr<LoweringOptions> options = parseLoweringOptions(text, llvm::errs());
+  FailureOr<LoweringOptions> options = parseOptions(text, "", llvm::errs());
   if (succeeded(options))
     buildLowerToNVVMPipeline(passes, *options);
   return options;

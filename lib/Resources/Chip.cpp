@@ -70,6 +70,14 @@ llvm::ArrayRef<Chip> heddle::getKnownChips() {
   return chips;
 }
 
+int64_t heddle::getPortableSharedBytes(const Chip &chip) {
+  int64_t bytes = chip.sharedBytesPerBlock();
+  for (const Chip &later : getKnownChips())
+    if (!chip.archSpecific && later.capability > chip.capability)
+      bytes = std::min(bytes, later.sharedBytesPerBlock());
+  return bytes;
+}
+
 llvm::Expected<const Chip &> heddle::lookupChip(llvm::StringRef name) {
   for (const Chip &chip : getKnownChips())
     if (chip.name == name)

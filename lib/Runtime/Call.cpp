@@ -92,17 +92,21 @@ int Call::getDeviceAttribute(int attribute) {
   return value;
 }
 
+BesideCapture::BesideCapture(const cuda::Driver &driver) : driver(driver) {
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+}
+
+BesideCapture::~BesideCapture() {
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+}
+
 static pthread_mutex_t setUpMutex = PTHREAD_MUTEX_INITIALIZER;
 
-SetUp::SetUp(const cuda::Driver &driver) : driver(driver) {
+SetUp::SetUp(const cuda::Driver &driver) : BesideCapture(driver) {
   pthread_mutex_lock(&setUpMutex);
-  driver.cuThreadExchangeStreamCaptureMode(&mode);
 }
 
-SetUp::~SetUp() {
-  driver.cuThreadExchangeStreamCaptureMode(&mode);
-  pthread_mutex_unlock(&setUpMutex);
-}
+SetUp::~SetUp() { pthread_mutex_unlock(&setUpMutex); }
 
 void heddleBeginCall(void *stream) {
   call = Call();

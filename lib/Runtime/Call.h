@@ -6,6 +6,8 @@
 #include "Cuda.h"
 #include "heddle/Runtime/Runtime.h"
 
+#include <cstdlib>
+
 namespace heddle {
 
 struct Allocation;
@@ -55,21 +57,41 @@ struct Call {
            getDeviceAttribute(cuda::kDeviceMinor);
   }
 
+  /// Whether the device has stream-ordered memory.
+  bool hasMemoryPool();
+
+  /// Zeroed host memory for `count` objects, or null after a failure.
+  template <typename T>
+  T *create(size_t count = 1) {
+    auto *objects = static_cast<T *>(calloc(count, sizeof(T)));
+    if (!objects)
+      fail(kDriverError, "out of host memory");
+    return objects;
+  }
+
   /// Frees what the call has allocated.
   void freeAllocations();
 };
 
-/// Brackets one-time set-up, which is safe even while a graph is captured.
-class SetUp {
+/// Brackets calls that the driver would refuse while any thread captures a
+/// graph, ruining that capture, although they do not concern it.
+class BesideCapture {
 public:
-  explicit SetUp(const cuda::Driver &driver);
-  SetUp(const SetUp &) = delete;
-  SetUp &operator=(const SetUp &) = delete;
-  ~SetUp();
+  explicit BesideCapture(const cuda::Driver &driver);
+  BesideCapture(const BesideCapture &) = delete;
+  BesideCapture &operator=(const BesideCapture &) = delete;
+  ~BesideCapture();
 
 private:
   const cuda::Driver &driver;
   int mode = cuda::kCaptureRelaxed;
+};
+
+/// The same for set-up, which one thread does at a time.
+class SetUp : BesideCapture {
+public:
+  explicit SetUp(const cuda::Driver &driver);
+  ~SetUp();
 };
 
 } // namespace heddle

@@ -48,11 +48,8 @@ void *heddleGetConstant(const void *data, int64_t bytes) {
     call.check(driver.cuStreamSynchronize(stream), what);
     driver.cuStreamDestroy_v2(stream);
   }
-  auto *constant = call.isRunning()
-                       ? static_cast<Constant *>(malloc(sizeof(Constant)))
-                       : nullptr;
+  auto *constant = call.isRunning() ? call.create<Constant>() : nullptr;
   if (!constant) {
-    call.fail(kDriverError, "out of host memory");
     driver.cuMemFree_v2(copy);
     return nullptr;
   }

@@ -29,6 +29,8 @@ static void initialize() {
     missing = function ? missing : name;
   };
 #define HEDDLE_FIND(name, ...) find(driver.name, #name);
+  HEDDLE_OPTIONAL_CUDA_FUNCTIONS(HEDDLE_FIND)
+  missing = nullptr;
   HEDDLE_CUDA_FUNCTIONS(HEDDLE_FIND)
 #undef HEDDLE_FIND
   if (missing)

@@ -21,6 +21,8 @@ using Handle = void *;
 constexpr int kDeviceMultiprocessors = 16;
 constexpr int kDeviceMajor = 75;
 constexpr int kDeviceMinor = 76;
+constexpr int kDeviceMaxSharedBytes = 97;
+constexpr int kResourceMultiprocessors = 1;
 constexpr int kPointerDevice = 9;
 constexpr int kFunctionMaxDynamicShared = 8;
 constexpr int kLaunchCooperative = 2;
@@ -32,6 +34,14 @@ constexpr int kCaptureRelaxed = 2;
 constexpr int kPointerIsManaged = 8;
 constexpr unsigned kAttachGlobal = 1;
 constexpr unsigned kStreamNonBlocking = 1;
+constexpr unsigned kEventWithoutTiming = 2;
+constexpr Result kNotSupported = 801;
+
+struct alignas(8) DeviceResource {
+  char header[96];
+  unsigned multiprocessors;
+  char rest[44];
+};
 
 struct LaunchAttribute {
   int id;
@@ -94,9 +104,21 @@ struct LaunchConfig {
   X(cuTensorMapEncodeTiled, void *, int, unsigned, int64_t, const uint64_t *,  \
     const uint64_t *, const unsigned *, const unsigned *, int, int, int, int)
 
+/// What most calls can do without. These are null where the driver lacks them.
+#define HEDDLE_OPTIONAL_CUDA_FUNCTIONS(X)                                      \
+  X(cuCtxGetDevResource, Handle, DeviceResource *, int)                        \
+  X(cuModuleGetFunctionCount, unsigned *, Handle)                              \
+  X(cuModuleEnumerateFunctions, Handle *, unsigned, Handle)                    \
+  X(cuFuncLoad, Handle)                                                        \
+  X(cuStreamGetId, Handle, unsigned long long *)                               \
+  X(cuEventCreate, Handle *, unsigned)                                         \
+  X(cuEventRecord, Handle, Handle)                                             \
+  X(cuEventQuery, Handle)
+
 struct Driver {
 #define HEDDLE_DECLARE(name, ...) Result (*name)(__VA_ARGS__);
   HEDDLE_CUDA_FUNCTIONS(HEDDLE_DECLARE)
+  HEDDLE_OPTIONAL_CUDA_FUNCTIONS(HEDDLE_DECLARE)
 #undef HEDDLE_DECLARE
 
   /// The driver's words for `result`.

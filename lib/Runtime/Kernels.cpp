@@ -16,7 +16,7 @@ using namespace heddle;
 
 namespace {
 
-/// One kernel in one context.
+/// One kernel in one context. Without a name, it only stands for its module.
 struct Kernel {
   Kernel *next;
   unsigned long long contextId;
@@ -33,9 +33,12 @@ struct Module {
   /// Whether that is an ImageHeader, and not code as the driver takes it.
   bool hasHeader;
   std::atomic<Kernel *> kernels;
+  Module *next;
 };
 
 } // namespace
+
+static std::atomic<Module *> modules;
 
 /// The cubin or the PTX, whichever the current device can run.
 static const char *chooseCode(Call &call, const Module &module) {
@@ -79,15 +82,14 @@ static Kernel *loadKernel(Call &call, Module &module, const char *name) {
                "load the kernels (they need driver 580 or later)");
   cuda::Handle function = nullptr;
   if (call.code != kSuccess ||
-      !call.check(call.driver->cuModuleGetFunction(&function, loaded, name),
-                  "find the kernel"))
+      (name &&
+       !call.check(call.driver->cuModuleGetFunction(&function, loaded, name),
+                   "find the kernel")))
     return nullptr;
 
-  auto *kernel = static_cast<Kernel *>(calloc(1, sizeof(Kernel)));
-  if (!kernel) {
-    call.fail(kDriverError, "out of host memory");
+  auto *kernel = call.create<Kernel>();
+  if (!kernel)
     return nullptr;
-  }
   kernel->next = module.kernels.load();
   kernel->contextId = call.contextId;
   kernel->name = name;
@@ -97,10 +99,43 @@ static Kernel *loadKernel(Call &call, Module &module, const char *name) {
   return kernel;
 }
 
+/// The driver loads each function of a module only when it is first needed.
+static void loadFunctions(Call &call, cuda::Handle module) {
+  const cuda::Driver &driver = *call.driver;
+  BesideCapture beside(driver);
+  const char *what = "load the kernels";
+  unsigned count = 0;
+  if (!call.check(driver.cuFuncLoad
+                      ? driver.cuModuleGetFunctionCount(&count, module)
+                      : cuda::kNotSupported,
+                  what) ||
+      count == 0)
+    return;
+  auto *functions = call.create<cuda::Handle>(count);
+  if (functions &&
+      call.check(driver.cuModuleEnumerateFunctions(functions, count, module),
+                 what))
+    for (unsigned index = 0; index < count; ++index)
+      call.check(driver.cuFuncLoad(functions[index]), what);
+  free(static_cast<void *>(functions));
+}
+
+void heddleLoadKernels() {
+  Call &call = Call::current();
+  for (Module *module = modules.load(); module && call.enterContext();
+       module = module->next)
+    if (Kernel *any = loadKernel(call, *module, nullptr))
+      loadFunctions(call, any->module);
+}
+
 void *mgpuModuleLoadJIT(const void *ptx, int) {
   auto *module = static_cast<Module *>(calloc(1, sizeof(Module)));
-  if (module)
-    module->image = ptx;
+  if (!module)
+    return nullptr;
+  module->image = ptx;
+  module->next = modules.load();
+  while (!modules.compare_exchange_weak(module->next, module))
+    ;
   return module;
 }
 
@@ -133,12 +168,30 @@ static bool allowSharedMemory(Call &call, Kernel &kernel, int bytes) {
   if (bytes <= kernel.allowedSharedBytes.load())
     return true;
   SetUp setUp(*call.driver);
-  if (bytes > kernel.allowedSharedBytes.load() &&
-      call.check(call.driver->cuFuncSetAttribute(
-                     kernel.function, cuda::kFunctionMaxDynamicShared, bytes),
-                 "give the kernel its shared memory"))
+  if (bytes <= kernel.allowedSharedBytes.load())
+    return true;
+  cuda::Result result = call.driver->cuFuncSetAttribute(
+      kernel.function, cuda::kFunctionMaxDynamicShared, bytes);
+  if (result == 0)
     kernel.allowedSharedBytes.store(bytes);
-  return call.code == kSuccess;
+  else if (int limit = call.getDeviceAttribute(cuda::kDeviceMaxSharedBytes);
+           bytes > limit)
+    call.fail(kWrongGpu,
+              "%s needs %d bytes of shared memory, and this GPU has %d",
+              kernel.name, bytes, limit);
+  return call.check(result, "give the kernel its shared memory");
+}
+
+/// A green context has fewer than its device.
+static int countMultiprocessors(Call &call) {
+  const cuda::Driver &driver = *call.driver;
+  cuda::Handle context = nullptr;
+  cuda::DeviceResource resource{};
+  if (driver.cuCtxGetDevResource && driver.cuCtxGetCurrent(&context) == 0 &&
+      driver.cuCtxGetDevResource(context, &resource,
+                                 cuda::kResourceMultiprocessors) == 0)
+    return static_cast<int>(resource.multiprocessors);
+  return call.getDeviceAttribute(cuda::kDeviceMultiprocessors);
 }
 
 /// Asks the driver, because fewer clusters fit than multiprocessors divided by
@@ -160,7 +213,7 @@ static int getResidentClusters(Call &call, Kernel &kernel,
                    &clusters, kernel.function,
                    static_cast<int>(config.block[0]), config.sharedBytes),
                what);
-    clusters *= call.getDeviceAttribute(cuda::kDeviceMultiprocessors);
+    clusters *= countMultiprocessors(call);
   }
   if (clusters == 0)
     call.fail(kWrongGpu, "not one cluster of %s fits on this GPU", kernel.name);

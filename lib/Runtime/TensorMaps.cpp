@@ -43,9 +43,9 @@ void heddleEncodeTensorMap(void *map, const int64_t *numbers, int64_t lineBytes,
       static_cast<unsigned>(lineBytes / array.elementBytes()),
       static_cast<unsigned>(lines), 1, 1, 1};
   const unsigned steps[kMaxTensorMapRank] = {1, 1, 1, 1, 1};
-  // The driver numbers its unsigned types and its swizzles by their size.
   int type = flags & kTensorMapTf32 ? kDriverTypeTf32
-                                    : __builtin_ctzll(array.elementBytes());
+                                    : getDriverType(array.elementBytes());
+  // The driver numbers its swizzles by their size.
   int swizzle = __builtin_ctzll(lineBytes / kPieceBytes);
   alignas(128) char encoded[kTensorMapBytes];
   cuda::Result result = call.driver->cuTensorMapEncodeTiled(

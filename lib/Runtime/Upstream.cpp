@@ -27,8 +27,15 @@ template <typename Function, typename... Arguments>
 static void ask(const char *what, Function cuda::Driver::*function,
                 Arguments... arguments) {
   Call &call = Call::current();
-  if (call.enterContext())
-    call.check((call.driver->*function)(arguments...), what);
+  if (!call.enterContext())
+    return;
+  BesideCapture beside(*call.driver);
+  call.check((call.driver->*function)(arguments...), what);
+}
+
+static bool hasMemoryPool() {
+  Call &call = Call::current();
+  return call.enterContext() && call.hasMemoryPool();
 }
 
 extern "C" {
@@ -64,6 +71,8 @@ void *mgpuMemAlloc(uint64_t bytes, void *, bool isHostShared) {
   if (bytes > 0 && isHostShared)
     ask(what, &cuda::Driver::cuMemAllocManaged, &pointer, bytes,
         cuda::kAttachGlobal);
+  else if (bytes > 0 && !hasMemoryPool())
+    ask(what, &cuda::Driver::cuMemAlloc_v2, &pointer, bytes);
   else if (bytes > 0)
     ask(what, &cuda::Driver::cuMemAllocAsync, &pointer, bytes,
         heddleGetStream());
@@ -77,7 +86,7 @@ void mgpuMemFree(void *pointer, void *) {
   int isManaged = 0;
   ask(what, &cuda::Driver::cuPointerGetAttribute, &isManaged,
       cuda::kPointerIsManaged, reinterpret_cast<intptr_t>(pointer));
-  if (isManaged)
+  if (isManaged || !hasMemoryPool())
     ask(what, &cuda::Driver::cuMemFree_v2, pointer);
   else
     ask(what, &cuda::Driver::cuMemFreeAsync, pointer, heddleGetStream());

@@ -6,6 +6,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <cmath>
+#include <numeric>
 
 using namespace heddle;
 using llvm::SmallVector;
@@ -38,6 +39,8 @@ private:
   SmallVector<int64_t> listTeams() const;
   SmallVector<Grid> listClusters() const;
   SmallVector<int64_t> listMinBlocks() const;
+  /// Whether it is legal, also on the later chips that run this one's PTX.
+  bool isPortable(const Schedule &trial) const;
   SmallVector<int64_t> listStages() const;
   SmallVector<int64_t> listSplits() const;
   int64_t deriveGroup() const;
@@ -69,8 +72,13 @@ SmallVector<int64_t> Lister::listWidths() const {
   if (!problem.rhsIsKContiguous)
     return {16, 32, 64, 128, 192, 256};
   SmallVector<int64_t> widths{8};
+  // A store stays within one matrix, and narrow ones are slow.
+  constexpr int64_t widestStore = 64;
+  int64_t step =
+      problem.columnRun ? std::gcd(problem.columnRun, widestStore) : 16;
   for (int64_t width = 16; width <= kWgmmaMaxColumns; width += 16)
-    widths.push_back(width);
+    if (width % step == 0 || step % width == 0)
+      widths.push_back(width);
   return widths;
 }
 
@@ -128,6 +136,13 @@ SmallVector<int64_t> Lister::listMinBlocks() const {
                                         : SmallVector<int64_t>{1, 2, 3};
 }
 
+bool Lister::isPortable(const Schedule &trial) const {
+  std::optional<Footprint> footprint =
+      llvm::expectedToOptional(getFootprint(chip, problem, trial));
+  return footprint &&
+         footprint->sharedMemory.totalBytes <= getPortableSharedBytes(chip);
+}
+
 /// As many as fit, with one staging buffer for each warp and with two.
 SmallVector<int64_t> Lister::listStages() const {
   Schedule trial = schedule;
@@ -135,8 +150,7 @@ SmallVector<int64_t> Lister::listStages() const {
   trial.stages = 16;
   if (!isWgmma()) {
     trial.stages = schedule.family == Family::Fma ? 3 : 4;
-    while (trial.stages > 1 &&
-           llvm::errorToBool(getFootprint(chip, problem, trial).takeError()))
+    while (trial.stages > 1 && !isPortable(trial))
       --trial.stages;
     return {trial.stages};
   }
@@ -207,7 +221,8 @@ Streams Lister::deriveStreams() const {
   };
   double results = double(problem.batch) * double(problem.m) *
                    double(problem.n * problem.epilogue.outputBytes);
-  return {streams(problem.m, tiles.n), streams(problem.n, tiles.m),
+  return {!problem.lhsRepeats && streams(problem.m, tiles.n),
+          !problem.rhsRepeats && streams(problem.n, tiles.m),
           results > 6 * kCachedBytes &&
               results > double(problem.m + problem.n) * depth};
 }

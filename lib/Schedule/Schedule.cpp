@@ -32,6 +32,8 @@ GemmProblem GemmProblem::transposed() const {
   std::swap(other.m, other.n);
   std::swap(other.lhsPitch, other.rhsPitch);
   std::swap(other.lhsIsKContiguous, other.rhsIsKContiguous);
+  std::swap(other.rowRun, other.columnRun);
+  std::swap(other.lhsRepeats, other.rhsRepeats);
   return other;
 }
 

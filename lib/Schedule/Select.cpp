@@ -109,6 +109,15 @@ llvm::Expected<Selection> heddle::selectSchedule(const Chip &chip,
       drop(selection, schedule, toString(footprint.takeError()));
       continue;
     }
+    // Whoever pins the ring's size has given up the chips that it is too large
+    // for.
+    if (int64_t bytes = footprint->sharedMemory.totalBytes;
+        bytes > getPortableSharedBytes(chip) && !pins.tile && !pins.stages) {
+      drop(selection, schedule,
+           llvm::formatv("later GPUs lack its {0} bytes of shared memory",
+                         bytes));
+      continue;
+    }
     int64_t size = schedule.cluster.size();
     candidate.footprint = *footprint;
     candidate.waves = getWaves(countClusterTiles(oriented, schedule) * size,

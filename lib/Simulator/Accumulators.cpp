@@ -9,16 +9,6 @@ using namespace heddle;
 using namespace heddle::sim;
 using namespace mlir;
 
-struct Warp::Part {
-  /// The rows of the accumulator that the warp's sums stand for.
-  SmallVector<int64_t> rows;
-  int64_t consumerRow;
-  int64_t firstColumn;
-  int64_t columns;
-
-  size_t size() const { return rows.size() * columns; }
-};
-
 Warp::Part Warp::getPart(AccumulatorType type) const {
   FamilyTraits traits = type.getTraits();
   int64_t consumer = index % teamWarps / traits.warpsPerConsumer;
@@ -93,6 +83,10 @@ static LogicalResult checkOrigin(StoreOp op, ArrayRef<int64_t> origin) {
         op.getAccumulatorType().getPartColumns() % kCopyGranule == 0)
       columnStep = kCopyGranule;
   }
+  if (op.getWrapRows() >= 0)
+    rowStep = kWrapStep;
+  if (op.getWrapColumns() >= 0)
+    columnStep = op.getAccumulatorType().getPartColumns();
   auto fail = [&] {
     return op.emitOpError() << "starts at [" << origin << "], ";
   };
@@ -128,6 +122,14 @@ LogicalResult Warp::store(StoreOp op) {
   Part part = getPart(type);
   ScalarRegion epilogue(*this, op.getEpilogue());
   SmallVector<int64_t> at = origin;
+  bool wraps = op.getWrapRows() >= 0 || op.getWrapColumns() >= 0;
+  Grid matrix = wraps ? op.getMatrixSize() : Grid();
+  auto wrap = [&](int64_t &number, int64_t run, int64_t dim) {
+    if (dim < 0)
+      return;
+    at[dim] = origin[dim] + number / run;
+    number %= run;
+  };
   auto within = [&](const Array &array) {
     return ArrayRef(at).take_back(array.sizes.size());
   };
@@ -137,6 +139,8 @@ LogicalResult Warp::store(StoreOp op) {
     int64_t column = part.firstColumn + int64_t(place) % part.columns;
     at.end()[-2] = origin.end()[-2] + row;
     at.back() = origin.back() + column;
+    wrap(at.end()[-2], matrix.m, op.getWrapRows());
+    wrap(at.back(), matrix.n, op.getWrapColumns());
     auto receives = [&](Value output) {
       const Array *array = (*this)[output].array.get();
       return !array ||
@@ -182,71 +186,6 @@ LogicalResult Warp::store(StoreOp op) {
   return epilogue.status;
 }
 
-Step Warp::share(ShareOp op) {
-  const Array &workspace = getArray(op.getWorkspace());
-  int64_t part = getInteger(op.getPart());
-  int64_t parts = getInteger(op.getParts());
-  if (!std::exchange(hasSignalled, true)) {
-    if (part < 0 || part >= parts || parts > kMaxSplit)
-      return toStep(op.emitOpError()
-                    << "cannot be part " << part << " of " << parts);
-    if (getBlockId() >= workspace.sizes.front())
-      return toStep(op.emitOpError() << "has no row of the workspace for block "
-                                     << getBlockId());
-    auto [entry, isNew] = launch.shared.try_emplace(
-        {workspace.storage.get(), getBlockId(), index});
-    if (!isNew)
-      return toStep(op.emitOpError() << "runs a second time in " << getName());
-    for (Value accumulator : op.getAccumulators()) {
-      if (!getLanded(op, accumulator))
-        return Step::Failed;
-      entry->second.push_back((*this)[accumulator].sums);
-    }
-    ++progress;
-  }
-  awaited = nullptr;
-  for (int64_t other = 0; other < parts; ++other) {
-    awaitedBlock = getBlockId() + (other - part) * launch.op.getClusterSize();
-    if (!launch.shared.count({workspace.storage.get(), awaitedBlock, index}))
-      return Step::Blocked;
-  }
-  hasSignalled = false;
-  return Step::Done;
-}
-
-LogicalResult Warp::gather(GatherOp op) {
-  int64_t parts = getInteger(op.getParts());
-  if (parts > int64_t(op.getLimit()))
-    return op.emitOpError()
-           << "has " << parts << " parts, and a limit of " << op.getLimit();
-  int64_t first = getInteger(op.getColumn());
-  for (OpResult result : op.getResults()) {
-    Part part = getPart(cast<AccumulatorType>(result.getType()));
-    Sums total{std::vector<double>(part.size())};
-    for (int64_t other = 0; other < parts; ++other) {
-      int64_t block = getBlockId() + (other - getInteger(op.getPart())) *
-                                         launch.op.getClusterSize();
-      auto entry = launch.shared.find(
-          {getArray(op.getWorkspace()).storage.get(), block, index});
-      if (entry == launch.shared.end() ||
-          result.getResultNumber() >= entry->second.size())
-        return op.emitOpError()
-               << "reads sums that block " << block << " has not shared";
-      ArrayRef<double> values = entry->second[result.getResultNumber()]->values;
-      auto width = int64_t(values.size() / part.rows.size());
-      if (first < 0 || first + part.columns > width)
-        return op.emitOpError()
-               << "reads " << part.columns << " columns from " << first
-               << " on, of " << width << " that were shared";
-      for (auto [place, sum] : llvm::enumerate(total.values))
-        sum +=
-            values[place / part.columns * width + first + place % part.columns];
-    }
-    setSums(result, std::move(total));
-  }
-  return success();
-}
-
 std::optional<Step> Warp::executeAccumulatorOp(Operation *op) {
   return TypeSwitch<Operation *, std::optional<Step>>(op)
       .Case([&](ZeroOp zero) {
@@ -279,6 +218,8 @@ std::optional<Step> Warp::executeAccumulatorOp(Operation *op) {
       })
       .Case([&](StoreOp results) { return toStep(store(results)); })
       .Case([&](ShareOp sums) { return share(sums); })
+      .Case([&](JoinOp counters) { return toStep(join(counters)); })
+      .Case([&](ContributeOp sums) { return toStep(contribute(sums)); })
       .Case([&](GatherOp sums) { return toStep(gather(sums)); })
       .Default(std::nullopt);
 }

@@ -23,13 +23,18 @@ static LogicalResult checkWork(Operation *op, ArrayRef<int64_t> loops) {
 }
 
 LogicalResult Host::runLinalg(linalg::LinalgOp op) {
-  if (!op.hasPureBufferSemantics())
-    return op->emitOpError("cannot be simulated on tensors");
   SmallVector<int64_t> allSizes;
   SmallVector<const Array *> arrays;
   for (Value operand : op->getOperands())
     if (const Array *array = arrays.emplace_back((*this)[operand].array.get()))
       allSizes.append(array->sizes);
+  for (OpResult result : op->getResults()) {
+    const Array *&output =
+        arrays[op.getTiedOpOperand(result)->getOperandNumber()];
+    output = createCopy(result, *output);
+    if (!output)
+      return failure();
+  }
   SmallVector<int64_t> loops(op.getShapesToLoopsMap().compose(allSizes));
   if (failed(checkWork(op, loops)))
     return failure();
@@ -165,6 +170,8 @@ LogicalResult Host::runPack(PackOp op) {
 }
 
 Step Host::execute(Operation *op) {
+  if (std::optional<LogicalResult> result = executeTensorOp(op))
+    return toStep(*result);
   return TypeSwitch<Operation *, Step>(op)
       .Case([&](linalg::LinalgOp linalg) { return toStep(runLinalg(linalg)); })
       .Case([&](linalg::IndexOp index) {

@@ -11,7 +11,7 @@
 namespace heddle::sim {
 
 /// Runs linalg ops and whole GEMMs as their definitions say, one element after
-/// another, and launches kernels.
+/// another, and launches kernels. A tensor is an array that never changes.
 class Host : public Thread {
 public:
   Host(Program &program, const Chip &chip, const Options &options)
@@ -28,6 +28,18 @@ private:
   mlir::LogicalResult runLinalg(mlir::linalg::LinalgOp op);
   mlir::LogicalResult runGemm(GemmLike op);
   mlir::LogicalResult runPack(PackOp op);
+
+  // Tensors.cpp
+  std::optional<mlir::LogicalResult> executeTensorOp(mlir::Operation *op);
+  /// Makes `result` a new array of these sizes.
+  const Array *create(mlir::Value result, llvm::ArrayRef<int64_t> sizes);
+  /// Makes `result` a copy of `source`, with its elements in row-major order.
+  const Array *createCopy(mlir::Value result, const Array &source);
+  mlir::LogicalResult reshape(mlir::Operation *op,
+                              llvm::ArrayRef<int64_t> sizes);
+  mlir::LogicalResult generate(mlir::Operation *op,
+                               llvm::ArrayRef<int64_t> sizes);
+
   /// The element of an array at the last of `indices`, or a scalar.
   Scalar getInput(mlir::Value input, llvm::ArrayRef<int64_t> indices);
 

@@ -44,7 +44,7 @@ public:
   int64_t clusters;
   /// The warps before this one belong to earlier launches.
   uint32_t firstWarp;
-  /// What `heddle.share` has shown, by workspace, block and warp.
+  /// The partial sums that are written, by workspace, block and warp.
   std::map<std::tuple<const Storage *, int64_t, int64_t>,
            llvm::SmallVector<std::shared_ptr<const Sums>>>
       shared;

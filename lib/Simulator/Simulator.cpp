@@ -22,7 +22,7 @@ static FailureOr<Cell> makeArgument(BlockArgument argument,
     return emitError(argument.getLoc(), "argument ") << number << " ";
   };
   Type element = getElementTypeOrSelf(argument);
-  auto type = dyn_cast<MemRefType>(argument.getType());
+  auto type = dyn_cast<MemRefType>(getArrayType(argument.getType()));
   if (!element.isIntOrIndexOrFloat() ||
       (type ? !type.isStrided() : element != argument.getType()))
     return fail() << "has the type " << argument.getType()
@@ -56,7 +56,7 @@ static FailureOr<Cell> makeArgument(BlockArgument argument,
                                   : values[next++ % values.size()];
     (*array)[indices] = makeScalar(value, element);
   });
-  if (isa<MemRefType>(argument.getType()))
+  if (isa<ShapedType>(argument.getType()))
     return Cell(std::move(*array));
   return Cell(values.empty() ? makeScalar(2, element) : (*array)[{}]);
 }

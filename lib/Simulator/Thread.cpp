@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -35,17 +36,29 @@ FailureOr<Array> sim::allocateChecked(Location location, MemRefType type,
          << kMaxElements << " elements";
 }
 
+LogicalResult sim::copyChecked(Operation *op, const Array &from,
+                               const Array &to) {
+  if (from.sizes != to.sizes)
+    return op->emitOpError()
+           << "copies [" << from.sizes << "] to [" << to.sizes << "]";
+  if (!to.fits())
+    return op->emitOpError("writes out of bounds");
+  copyElements(from, to);
+  return success();
+}
+
 SmallVector<int64_t> Thread::getIntegers(ValueRange values) {
   return llvm::map_to_vector(values,
                              [&](Value value) { return getInteger(value); });
 }
 
-/// A view may be out of bounds as long as nothing goes through it.
+/// A view of a memref may be out of bounds as long as nothing goes through it.
 LogicalResult Thread::checkViews(Operation *op) {
   for (Value operand : op->getOperands())
     if (const Array *array = (*this)[operand].array.get();
         array && !array->fits() &&
-        (isa<func::ReturnOp>(op) || !isMemoryEffectFree(op)))
+        (isa<func::ReturnOp>(op) || isa<TensorType>(operand.getType()) ||
+         !isMemoryEffectFree(op)))
       return op->emitOpError("uses a view that is out of bounds");
   return success();
 }
@@ -72,7 +85,7 @@ Step Thread::run(const Code &code, size_t &next) {
 }
 
 LogicalResult Thread::allocate(Operation *op, ValueRange dynamicSizes) {
-  auto type = cast<MemRefType>(op->getResult(0).getType());
+  auto type = cast<MemRefType>(getArrayType(op->getResult(0).getType()));
   SmallVector<int64_t> sizes(type.getShape());
   auto dynamic = dynamicSizes.begin();
   for (int64_t &size : sizes)
@@ -83,11 +96,7 @@ LogicalResult Thread::allocate(Operation *op, ValueRange dynamicSizes) {
   return array;
 }
 
-LogicalResult Thread::readGlobal(Operation *op) {
-  auto get = cast<memref::GetGlobalOp>(op);
-  auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
-      op, get.getNameAttr());
-  Attribute contents = global.getConstantInitValue();
+LogicalResult Thread::readConstant(Operation *op, Attribute contents) {
   if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(contents))
     if (bool isSplat = false; DenseElementsAttr::isValidRawBuffer(
             resource.getType(), resource.getData(), isSplat))
@@ -98,7 +107,7 @@ LogicalResult Thread::readGlobal(Operation *op) {
     return op->emitOpError("reads what is not a dense constant");
   if (failed(allocate(op, {})))
     return failure();
-  const Array &array = getArray(get);
+  const Array &array = getArray(op->getResult(0));
   auto next = dense.value_begin<Attribute>();
   forEachIndex(array.sizes, [&](ArrayRef<int64_t> indices) {
     array[indices] = *fromAttribute(*next++, dense.getElementType());
@@ -129,10 +138,15 @@ Step Thread::execute(Operation *op) {
               })
           .Case<memref::DeallocOp, gpu::DeallocOp>(
               [](auto) { return success(); })
-          .Case([&](memref::GetGlobalOp) { return readGlobal(op); })
-          .Case([&](memref::LoadOp load) {
+          .Case([&](memref::GetGlobalOp get) {
+            auto global =
+                SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+                    op, get.getNameAttr());
+            return readConstant(op, global.getConstantInitValue());
+          })
+          .Case<memref::LoadOp, tensor::ExtractOp>([&](auto load) {
             Scalar *element =
-                findElement(op, load.getMemref(), load.getIndices());
+                findElement(op, op->getOperand(0), load.getIndices());
             return element ? set(*element) : failure();
           })
           .Case([&](memref::StoreOp store) {
@@ -142,17 +156,11 @@ Step Thread::execute(Operation *op) {
               *element = (*this)[store.getValue()].scalar;
             return success(element != nullptr);
           })
-          .Case([&](memref::CopyOp copy) -> LogicalResult {
-            const Array &from = getArray(copy.getSource());
-            const Array &to = getArray(copy.getTarget());
-            if (from.sizes != to.sizes)
-              return op->emitOpError()
-                     << "copies [" << from.sizes << "] to [" << to.sizes << "]";
-            forEachIndex(to.sizes,
-                         [&](ArrayRef<int64_t> at) { to[at] = from[at]; });
-            return success();
+          .Case([&](memref::CopyOp copy) {
+            return copyChecked(op, getArray(copy.getSource()),
+                               getArray(copy.getTarget()));
           })
-          .Case([&](memref::DimOp dim) -> LogicalResult {
+          .Case<memref::DimOp, tensor::DimOp>([&](auto dim) -> LogicalResult {
             ArrayRef<int64_t> sizes = getArray(dim.getSource()).sizes;
             auto index = uint64_t(getInteger(dim.getIndex()));
             if (index >= sizes.size())

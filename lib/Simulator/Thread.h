@@ -18,6 +18,10 @@ mlir::FailureOr<Array> allocateChecked(mlir::Location location,
                                        mlir::MemRefType type,
                                        llvm::ArrayRef<int64_t> sizes);
 
+/// Copies an array, or reports at `op` that `to` does not fit it.
+mlir::LogicalResult copyChecked(mlir::Operation *op, const Array &from,
+                                const Array &to);
+
 /// The host, or a warp. Both know scalars, control flow and memrefs.
 class Thread {
 public:
@@ -46,13 +50,15 @@ public:
 
 protected:
   virtual Step execute(mlir::Operation *op);
+  /// Makes the result of `op` an array of these `contents`.
+  mlir::LogicalResult readConstant(mlir::Operation *op,
+                                   mlir::Attribute contents);
+  Scalar *findElement(mlir::Operation *op, mlir::Value memref,
+                      mlir::ValueRange indices);
 
 private:
   mlir::LogicalResult allocate(mlir::Operation *op,
                                mlir::ValueRange dynamicSizes);
-  mlir::LogicalResult readGlobal(mlir::Operation *op);
-  Scalar *findElement(mlir::Operation *op, mlir::Value memref,
-                      mlir::ValueRange indices);
 
   std::vector<Cell> cells;
 };

@@ -93,6 +93,16 @@ int64_t Array::locate(ArrayRef<int64_t> indices) const {
   return place;
 }
 
+void sim::copyElements(const Array &from, const Array &to) {
+  forEachIndex(to.sizes, [&](ArrayRef<int64_t> at) { to[at] = from[at]; });
+}
+
+Type sim::getArrayType(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor ? MemRefType::get(tensor.getShape(), tensor.getElementType())
+                : type;
+}
+
 void sim::forEachIndex(ArrayRef<int64_t> sizes,
                        function_ref<void(ArrayRef<int64_t>)> visit) {
   if (llvm::is_contained(sizes, 0))

@@ -3,6 +3,7 @@
 #include "Views.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -10,22 +11,22 @@ using namespace heddle;
 using namespace heddle::sim;
 using namespace mlir;
 
-static SmallVector<int64_t, 4> getNumbers(Thread &thread,
-                                          ArrayRef<OpFoldResult> numbers) {
+SmallVector<int64_t, 4> sim::getNumbers(Thread &thread,
+                                        ArrayRef<OpFoldResult> numbers) {
   return llvm::map_to_vector<4>(numbers, [&](OpFoldResult number) {
     auto value = dyn_cast<Value>(number);
     return value ? thread.getInteger(value) : *getConstantIntValue(number);
   });
 }
 
-static Array slice(Thread &thread, memref::SubViewOp op, const Array &source) {
+Array sim::slice(Thread &thread, OffsetSizeAndStrideOpInterface op,
+                 const llvm::SmallBitVector &dropped, const Array &source) {
   Array view{source.storage,
              source.locate(getNumbers(thread, op.getMixedOffsets())),
              {},
              {}};
   auto sizes = getNumbers(thread, op.getMixedSizes());
   auto steps = getNumbers(thread, op.getMixedStrides());
-  llvm::SmallBitVector dropped = op.getDroppedDims();
   for (size_t dim = 0; dim < sizes.size(); ++dim)
     if (!dropped[dim]) {
       view.sizes.push_back(sizes[dim]);
@@ -68,9 +69,11 @@ std::optional<Array> sim::makeView(Thread &thread, Operation *op) {
     return std::nullopt;
   const Array &source = thread.getArray(op->getOperand(0));
   return TypeSwitch<Operation *, std::optional<Array>>(op)
-      .Case<memref::CastOp, memref::AssumeAlignmentOp,
+      .Case<memref::CastOp, tensor::CastOp, memref::AssumeAlignmentOp,
             memref::MemorySpaceCastOp>([&](auto) { return source; })
-      .Case([&](memref::SubViewOp view) { return slice(thread, view, source); })
+      .Case<memref::SubViewOp, tensor::ExtractSliceOp>([&](auto view) {
+        return slice(thread, view, view.getDroppedDims(), source);
+      })
       .Case([&](memref::ExpandShapeOp view) {
         return expand(thread, view, source);
       })

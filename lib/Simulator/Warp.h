@@ -104,13 +104,36 @@ private:
   // Accumulators.cpp
   std::optional<Step> executeAccumulatorOp(mlir::Operation *op);
   /// Which rows and columns of an accumulator the warp holds.
-  struct Part;
+  struct Part {
+    /// The rows of the accumulator that the warp's sums stand for.
+    llvm::SmallVector<int64_t> rows;
+    int64_t consumerRow;
+    int64_t firstColumn;
+    int64_t columns;
+
+    size_t size() const { return rows.size() * columns; }
+  };
   Part getPart(AccumulatorType type) const;
   const Sums *getLanded(mlir::Operation *op, mlir::Value accumulator);
   void setSums(mlir::Value result, Sums sums);
   mlir::LogicalResult multiply(MmaOp op);
   mlir::LogicalResult store(StoreOp op);
+
+  // Splits.cpp
+  /// A workspace, a part, the number of parts, and that of pieces.
+  using Split = std::tuple<const Storage *, int64_t, int64_t, uint64_t>;
+  template <typename Op>
+  Split getSplit(Op op);
+  /// The block of its rank in part `other`, given its `own` part.
+  int64_t getBlockOfPart(int64_t other, mlir::Value own);
+  template <typename Op>
+  mlir::LogicalResult writeSums(Op op);
+  /// The first block of the split that has not written its sums.
+  template <typename Op>
+  std::optional<int64_t> findMissingBlock(Op op);
   Step share(ShareOp op);
+  mlir::LogicalResult join(JoinOp op);
+  mlir::LogicalResult contribute(ContributeOp op);
   mlir::LogicalResult gather(GatherOp op);
 
   Launch &launch;
@@ -133,6 +156,7 @@ private:
   /// Whether it has done the first half of an op that signals and then waits.
   bool hasSignalled = false;
   int64_t roleSyncs = 0;
+  llvm::SmallVector<Split> joined;
   /// What it is blocked on: a barrier, or else the sums of another block.
   const Barrier *awaited = nullptr;
   int64_t awaitedBlock = 0;

@@ -6,6 +6,8 @@
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <sys/mman.h>
+
 using namespace heddle;
 using namespace llvm;
 
@@ -33,6 +35,13 @@ Expected<std::unique_ptr<MemoryBuffer>> heddle::readInput(StringRef path,
   if (text.consume_front("\xEF\xBB\xBF"))
     return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
   return std::move(*file);
+}
+
+// LLVM's dontNeedIfMmap calls posix_madvise, which glibc ignores.
+void heddle::dropPages(const MemoryBuffer &file) {
+  if (file.getBufferKind() == MemoryBuffer::MemoryBuffer_MMap)
+    madvise(const_cast<char *>(file.getBufferStart()), file.getBufferSize(),
+            MADV_DONTNEED);
 }
 
 Error heddle::checkNesting(StringRef text, StringRef comment) {

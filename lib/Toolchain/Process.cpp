@@ -3,11 +3,12 @@
 #include "heddle/Toolchain/Process.h"
 
 #include "heddle/Resources/Error.h"
+#include "heddle/Toolchain/Input.h"
+#include "heddle/Toolchain/Output.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
 
 using namespace heddle;
 using namespace llvm;
@@ -32,13 +33,15 @@ Expected<std::string> Workspace::getPath(StringRef name) {
 }
 
 Expected<std::string> Workspace::write(StringRef name, StringRef contents) {
+  return writePieces(name, contents);
+}
+
+Expected<std::string> Workspace::writePieces(StringRef name,
+                                             ArrayRef<StringRef> pieces) {
   Expected<std::string> path = getPath(name);
   if (!path)
     return path;
-  if (Error error = writeToOutput(*path, [&](raw_ostream &out) {
-        out << contents;
-        return Error::success();
-      }))
+  if (Error error = writeInPlace(*path, pieces))
     return error;
   return path;
 }
@@ -47,10 +50,20 @@ Expected<std::string> Workspace::read(StringRef name) {
   Expected<std::string> path = getPath(name);
   if (!path)
     return path;
-  auto buffer = MemoryBuffer::getFile(*path);
+  auto buffer = MemoryBuffer::getFile(*path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
   if (!buffer)
     return createFileError(*path, buffer.getError());
-  return (*buffer)->getBuffer().str();
+  // A library may be mostly weights, which must not be in memory twice.
+  constexpr size_t step = 16 << 20;
+  StringRef mapped = (*buffer)->getBuffer();
+  std::string contents;
+  contents.reserve(mapped.size());
+  while (contents.size() < mapped.size()) {
+    contents += mapped.substr(contents.size(), step);
+    dropPages(**buffer);
+  }
+  return contents;
 }
 
 Expected<std::string> Workspace::run(StringRef program,

@@ -112,12 +112,16 @@ Expected<std::string> heddle::findLinker() {
 }
 
 Expected<std::string> heddle::linkSharedLibrary(StringRef object) {
+  return linkPieces(object);
+}
+
+Expected<std::string> heddle::linkPieces(ArrayRef<StringRef> object) {
   Expected<std::string> compiler = findLinker();
   if (!compiler)
     return compiler;
   SmallVector<StringRef> command = getLinkCommand();
   Workspace workspace;
-  Expected<std::string> input = workspace.write("library.o", object);
+  Expected<std::string> input = workspace.writePieces("library.o", object);
   if (!input)
     return input;
   std::string output = cantFail(workspace.getPath("library.so"));

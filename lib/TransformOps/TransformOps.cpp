@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -32,10 +33,15 @@ static DiagnosedSilenceableFailure refuse(Operation *script, Operation *payload,
   return failure;
 }
 
+/// Without a `name`, the payload's own chip counts.
+static const Chip *getPayloadChip(TransformState &state, StringAttr name) {
+  return settleChip(state.getTopLevel(), name ? name.getValue() : "");
+}
+
 DiagnosedSilenceableFailure MatchGemmOp::apply(TransformRewriter &rewriter,
                                                TransformResults &results,
                                                TransformState &state) {
-  const Chip *chip = getChipOrReport(*this, getChip());
+  const Chip *chip = getPayloadChip(state, getChipAttr());
   if (!chip)
     return DiagnosedSilenceableFailure::definiteFailure();
   SmallVector<Diagnostic> reasons;
@@ -70,7 +76,7 @@ static DiagnosedSilenceableFailure collectGemms(Operation *script,
 DiagnosedSilenceableFailure ScheduleOp::apply(TransformRewriter &rewriter,
                                               TransformResults &results,
                                               TransformState &state) {
-  const Chip *chip = getChipOrReport(*this, getChip());
+  const Chip *chip = getPayloadChip(state, getChipAttr());
   if (!chip)
     return DiagnosedSilenceableFailure::definiteFailure();
   SetVector<GemmLike> gemms;
@@ -97,7 +103,7 @@ DiagnosedSilenceableFailure ScheduleOp::apply(TransformRewriter &rewriter,
 DiagnosedSilenceableFailure SpecializeOp::apply(TransformRewriter &rewriter,
                                                 TransformResults &results,
                                                 TransformState &state) {
-  const Chip *chip = getChipOrReport(*this, getChip());
+  const Chip *chip = getPayloadChip(state, getChipAttr());
   if (!chip)
     return DiagnosedSilenceableFailure::definiteFailure();
   SetVector<GemmLike> gemms;
@@ -133,6 +139,7 @@ struct Extension : TransformDialectExtension<Extension> {
     declareGeneratedDialect<bufferization::BufferizationDialect>();
     declareGeneratedDialect<cf::ControlFlowDialect>();
     declareGeneratedDialect<gpu::GPUDialect>();
+    declareGeneratedDialect<math::MathDialect>();
     declareGeneratedDialect<memref::MemRefDialect>();
     declareGeneratedDialect<scf::SCFDialect>();
     declareGeneratedDialect<tensor::TensorDialect>();

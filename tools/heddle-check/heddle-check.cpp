@@ -56,6 +56,8 @@ static void print(llvm::ArrayRef<KernelReport> reports, Verdict worst) {
     printSummary(llvm::outs(), report);
     llvm::outs().flush();
   }
+  if (!reports.empty() && !reports.front().ptxasError.empty())
+    llvm::errs() << input << ": note: " << reports.front().ptxasError << "\n";
 }
 
 int main(int argc, char **argv) {

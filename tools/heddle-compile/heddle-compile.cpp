@@ -130,7 +130,8 @@ static std::string getHeaderPath() {
   return path.str().str();
 }
 
-static int write(const Artifacts &artifacts, OutputKind written) {
+static int write(const Artifacts &artifacts, OutputKind written,
+                 llvm::ArrayRef<std::string> inputs) {
   llvm::SmallVector<OutputFile> files{
       {output, artifacts.code, written == OutputKind::Shared}};
   std::string headerPath = getHeaderPath();
@@ -152,14 +153,28 @@ static int write(const Artifacts &artifacts, OutputKind written) {
     files.push_back({*option, *contents});
   }
   for (const OutputFile &file : files)
-    if (isSameFile(input, file.path))
-      return fail("'" + file.path + "' is the input file");
+    for (const std::string &read : inputs)
+      if (isSameFile(read == "-" ? "/dev/stdin" : read, file.path))
+        return fail("'" + file.path + "' is " +
+                    (read == input ? "the input file" : "one of the inputs"));
   if (llvm::Error error = writeFiles(files))
     return fail(toString(std::move(error)));
   return 0;
 }
 
-static int run() {
+/// The files that the command line names for reading.
+static std::vector<std::string> listInputs(llvm::ArrayRef<char *> arguments) {
+  std::vector<std::string> inputs{input};
+  for (const cl::opt<std::string> *option : {&tuning, &ptxas})
+    if (!option->empty())
+      inputs.push_back(*option);
+  for (llvm::StringRef argument : arguments)
+    if (argument.consume_front("@"))
+      inputs.push_back(argument.str());
+  return inputs;
+}
+
+static int run(llvm::ArrayRef<char *> arguments) {
   if (printTools) {
     llvm::outs() << describeTools(ptxas);
     return 0;
@@ -174,7 +189,9 @@ static int run() {
                   input + "'; no file was changed");
   CompileOptions options = getOptions();
   mlir::FailureOr<Artifacts> artifacts = compile(*module, options);
-  return mlir::failed(artifacts) ? 1 : write(*artifacts, options.kind);
+  return mlir::failed(artifacts)
+             ? 1
+             : write(*artifacts, options.kind, listInputs(arguments));
 }
 
 int main(int argc, char **argv) {
@@ -186,5 +203,5 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv,
                               "Compiles MLIR GEMMs for NVIDIA GPUs\n");
 
-  return runGuarded(run);
+  return runGuarded([&] { return run({argv, size_t(argc)}); });
 }

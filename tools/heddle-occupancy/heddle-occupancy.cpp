@@ -1,6 +1,7 @@
 //===- heddle-occupancy.cpp - The occupancy calculator --------------------===//
 
 #include "heddle/Resources/OccupancyReport.h"
+#include "heddle/Toolchain/Output.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
@@ -48,12 +49,8 @@ int main(int argc, char **argv) {
                        grid,
                        sms ? sms : chip->throughput.multiprocessors};
   if (!plot.empty())
-    if (llvm::Error error =
-            llvm::writeToOutput(plot, [&](llvm::raw_ostream &out) {
-              out << plotOccupancy(query);
-              return llvm::Error::success();
-            }))
-      return fail("cannot write " + toString(std::move(error)));
+    if (llvm::Error error = writeFiles({{plot, plotOccupancy(query)}}))
+      return fail(toString(std::move(error)));
   if (!json) {
     printOccupancy(llvm::outs(), query);
     return 0;

@@ -72,6 +72,9 @@ struct KernelReport {
   bool hasSpillPragma = false;
   /// The rule that forbids the spill pragma in this kernel, if one does.
   std::string spillObstacle;
+
+  /// Why ptxas refuses the file. The checker itself leaves this empty too.
+  std::string ptxasError;
 };
 
 /// Prints the findings as a compiler would.

@@ -36,6 +36,9 @@ struct Signature {
   /// If a result has dynamic sizes: the entry point that takes `arguments`, and
   /// then where to write those sizes.
   std::string sizesSymbol;
+  /// The entry point that takes a stream, and loads the module's kernels and
+  /// constants ahead of the first call.
+  std::string loadSymbol;
 };
 
 /// Does the work of `heddle-export-functions`, and returns what it exported.

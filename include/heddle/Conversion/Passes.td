@@ -19,7 +19,8 @@ def MatchGemmPass : Pass<"heddle-match-gemm", "::mlir::ModuleOp"> {
     with the reason.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
     Option<"allowTf32", "allow-tf32", "bool", "false",
            "Let f32 factors be rounded to tf32">,
     Option<"fp8FastAccumulate", "fp8-fast-accumulate", "bool", "false",
@@ -52,6 +53,8 @@ def DecomposeTensorsPass : Pass<"heddle-decompose-tensors"> {
   let description = [{
     What they become can be matched, fused and run on the GPU. A reshape's shape
     would otherwise be in device memory, where the host cannot read it.
+    A `materialize_in_destination` whose destination is no memref of the caller's
+    becomes its source.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
@@ -61,11 +64,21 @@ def DecomposeTensorsPass : Pass<"heddle-decompose-tensors"> {
 def FuseLeftoversPass : Pass<"heddle-fuse-leftovers"> {
   let summary = "Fuse the elementwise ops that no GEMM has taken";
   let description = [{
-    Also moves reads of single tensor elements into the ops that use them, and
+    A widening is repeated in each op that reads it. Also moves reads of single tensor elements into the ops that use them, and
     turns large splat constants into fills.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def SeparateYieldsPass : Pass<"heddle-separate-yields"> {
+  let summary = "Copy the tensors that a loop yields more than once";
+  let description = [{
+    Upstream's bufferization takes the tensors that a loop carries to have
+    buffers of their own, and writes to one in place. With
+    `allow-return-allocs-from-loops`, it does not see to it that they have.
+  }];
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
 }
 
 def ParallelizePass : Pass<"heddle-parallelize", "::mlir::ModuleOp"> {
@@ -89,7 +102,8 @@ def GroupGemmsPass : Pass<"heddle-group-gemms"> {
     kernel's parameters allows. An op with a schedule of its own stays alone.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
     Option<"schedule", "schedule", "std::string", "\"\"",
            "Schedule fields to pin for every GEMM">,
     Option<"maxParamBytes", "max-param-bytes", "unsigned", "32764",
@@ -106,7 +120,8 @@ def DispatchPass : Pass<"heddle-dispatch", "::mlir::ModuleOp"> {
     pinned stays as it is.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
     Option<"schedule", "schedule", "std::string", "\"\"",
            "Schedule fields to pin for every GEMM">,
     Option<"maxKernels", "max-kernels", "unsigned", "12",
@@ -129,7 +144,8 @@ def ConvertToNVVMPass : Pass<"heddle-convert-to-nvvm", "::mlir::ModuleOp"> {
     target gets this one.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
     Option<"waitLimitMs", "wait-limit-ms", "unsigned", "0",
            "Trap when a barrier wait lasts this long (0: never)">,
     Option<"checkHostMemory", "check-host-memory", "bool", "true",

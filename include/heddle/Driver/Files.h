@@ -1,11 +1,9 @@
-//===- Files.h - Writing outputs --------------------------------*- C++ -*-===//
+//===- Files.h - The files that the compiler writes -------------*- C++ -*-===//
 
 #ifndef HEDDLE_DRIVER_FILES_H
 #define HEDDLE_DRIVER_FILES_H
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
+#include "heddle/Toolchain/Output.h"
 
 namespace heddle {
 
@@ -15,24 +13,6 @@ constexpr llvm::StringLiteral kGeneratedHeaderMark =
 
 /// Whether `path` holds a header that someone else wrote.
 bool isForeignHeader(llvm::StringRef path);
-
-/// Whether `path` is standard output, a device or a pipe. Those have nothing to
-/// keep, and must not be renamed over.
-bool isStream(llvm::StringRef path);
-
-/// Whether two paths lead to one ordinary file, which need not exist yet.
-bool isSameFile(llvm::StringRef a, llvm::StringRef b);
-
-struct OutputFile {
-  /// A file, a device, or "-" for standard output.
-  llvm::StringRef path;
-  llvm::StringRef contents;
-  bool executable = false;
-};
-
-/// Writes every file beside its target, and only then moves them into place.
-/// So a failure leaves the old files as they were.
-llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
 
 } // namespace heddle
 

@@ -14,6 +14,7 @@ namespace heddle {
 class ToolContext {
 public:
   explicit ToolContext(llvm::StringRef tool);
+  ~ToolContext();
 
   /// The module in a file or in "-", or null after an error.
   mlir::OwningOpRef<mlir::ModuleOp> read(llvm::StringRef path);
@@ -23,6 +24,8 @@ private:
   llvm::SourceMgr sources;
   mlir::MLIRContext context;
   mlir::SourceMgrDiagnosticHandler diagnostics;
+  class PageDropper;
+  std::vector<std::unique_ptr<PageDropper>> droppers;
 };
 
 } // namespace heddle

@@ -31,10 +31,23 @@ def ExpandScalarsPass : Pass<"heddle-expand-scalars"> {
   let summary = "Rewrite the scalar ops that upstream cannot lower to NVVM";
   let description = [{
     These are fp8 conversions and arithmetic, directed roundings, integer powers,
-    `math.clampf`, and divisions that round up or down.
+    `math.clampf`, counts of bits, and divisions that round up or down.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+                           "::mlir::math::MathDialect",
                            "::mlir::scf::SCFDialect"];
+}
+
+def PrepareMemRefsPass : Pass<"heddle-prepare-memrefs"> {
+  let summary = "Rewrite the memref types and views that upstream cannot lower";
+  let description = [{
+    A `memref.expand_shape` into several dynamic sizes becomes a
+    `memref.reinterpret_cast`. On a `builtin.module`, the address space
+    `#gpu.address_space<global>` also becomes its number, which is all that host
+    code can have.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect"];
 }
 
 def MarkGridConstantsPass : Pass<"heddle-mark-grid-constants"> {
@@ -59,11 +72,12 @@ def MarkGridConstantsPass : Pass<"heddle-mark-grid-constants"> {
 }
 
 def PrepareLLVMPass : Pass<"heddle-prepare-llvm"> {
-  let summary = "Have libdevice calls inlined, and sub-byte integers loaded as bytes";
+  let summary = "Repair libdevice calls, and loads of sub-byte integers";
   let description = [{
     Marks each call of libdevice as `always_inline`, since with a call anywhere in
     a kernel, ptxas serializes its `wgmma`. Loads an integer below 8 bits as a byte
     and truncates it, since LLVM would take the byte's other bits to be zero.
+    Replaces libdevice's approximate `sqrtf` with a correctly rounded one.
   }];
 }
 

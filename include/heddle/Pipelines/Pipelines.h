@@ -15,6 +15,7 @@ namespace heddle {
 /// The options of `heddle-lower-to-nvvm`, which its passes describe. `ptxas`,
 /// `copyTables` and `keepsHostCode` are for the driver alone.
 struct LoweringOptions {
+  /// If empty, the chip that the module notes, or else sm_90a.
   std::string chip = "sm_90a";
   std::string schedule;
   bool explain = false;
@@ -57,6 +58,10 @@ void buildChannelsToBarriersPipeline(mlir::OpPassManager &passes,
 /// contractions become roles and channels, and else they stay as they are.
 void buildSimulationPipeline(mlir::OpPassManager &passes,
                              const LoweringOptions *options);
+
+/// From linalg to functions that the simulator runs on tensors, so that they
+/// share no fault with the matcher or with bufferization.
+void buildReferencePipeline(mlir::OpPassManager &passes);
 
 /// From linalg to the bufferized functions that `heddle-export-functions`
 /// takes: all their work is GEMMs and parallel kernels.

@@ -78,6 +78,10 @@ struct Chip {
 
 llvm::ArrayRef<Chip> getKnownChips();
 
+/// The shared memory that a block can have on every chip that runs the PTX of
+/// `chip`.
+int64_t getPortableSharedBytes(const Chip &chip);
+
 /// The chip called `name`, or an error that lists the known ones.
 llvm::Expected<const Chip &> lookupChip(llvm::StringRef name);
 

@@ -42,6 +42,12 @@ constexpr int64_t kTensorMapUnused = 2;
 constexpr int kDriverTypeTf32 = 11;
 constexpr int kDriverL2Promotion = 2;
 
+/// The driver's number for unsigned elements of 1, 2, 4 or 8 bytes.
+constexpr int getDriverType(int64_t elementBytes) {
+  constexpr int uint64 = 4;
+  return elementBytes == 8 ? uint64 : int(elementBytes / 2);
+}
+
 /// Shrinks the grid to the clusters that the device holds at once.
 constexpr int64_t kLaunchPersistent = 1;
 /// The kernel may start early, as it waits for the one before it by itself.
@@ -125,6 +131,9 @@ int64_t heddleChooseKernel(const void *models, int64_t count, int64_t batch,
                            int64_t m, int64_t n, int64_t k, int64_t outerK,
                            int64_t lhsPitch, int64_t rhsPitch,
                            int64_t resultPitch);
+
+/// Loads all kernels into the call's context, so that no launch has to.
+void heddleLoadKernels();
 
 /// Applies to this thread's next launch.
 void heddleSetLaunchFlags(int64_t flags);

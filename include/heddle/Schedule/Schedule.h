@@ -65,6 +65,13 @@ struct GemmProblem : GemmSizes {
   bool isStacked = false;
   bool hasOneDepth = true;
 
+  /// If M or N runs through several matrices of the result: the size of one.
+  int64_t rowRun = 0;
+  int64_t columnRun = 0;
+  /// Whether several members of the batch read the same factor.
+  bool lhsRepeats = false;
+  bool rhsRepeats = false;
+
   int64_t getOperandBytes() const { return getBytes(factors); }
   bool isEmpty() const { return batch == 0 || m == 0 || n == 0; }
   /// The problem whose result is the transposition of this one's.

@@ -29,8 +29,9 @@ struct Outcome {
   int64_t launches = 0;
 };
 
-/// Runs a function on memrefs, with inputs that follow from `options`. Races,
-/// deadlocks and accesses out of bounds are reported as errors.
+/// Runs a function on tensors or memrefs, with inputs that follow from
+/// `options`. Races, deadlocks and accesses out of bounds are reported as
+/// errors.
 mlir::FailureOr<Outcome> simulate(mlir::func::FuncOp function, const Chip &chip,
                                   const Options &options);
 

@@ -66,6 +66,12 @@ struct Array {
   llvm::SmallVector<int64_t, 4> strides;
 };
 
+/// Copies between two arrays of the same sizes.
+void copyElements(const Array &from, const Array &to);
+
+/// The memref that holds a ranked tensor of `type`. Any other type stays.
+mlir::Type getArrayType(mlir::Type type);
+
 /// Visits all indices below `sizes`, in row-major order.
 void forEachIndex(llvm::ArrayRef<int64_t> sizes,
                   llvm::function_ref<void(llvm::ArrayRef<int64_t>)> visit);

@@ -14,6 +14,10 @@ namespace heddle {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readInput(llvm::StringRef path, uint64_t maxBytes = UINT64_MAX);
 
+/// If `file` is mapped, frees the memory of the pages that have been read. They
+/// come back when they are read again.
+void dropPages(const llvm::MemoryBuffer &file);
+
 /// Refuses text whose brackets nest so deep that a recursive parser, such as
 /// MLIR's or LLVM's, would overflow its stack. `comment` starts a line comment.
 llvm::Error checkNesting(llvm::StringRef text, llvm::StringRef comment);

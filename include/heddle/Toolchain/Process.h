@@ -26,6 +26,8 @@ public:
   /// Writes the file `name` and returns its path.
   llvm::Expected<std::string> write(llvm::StringRef name,
                                     llvm::StringRef contents);
+  llvm::Expected<std::string>
+  writePieces(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> pieces);
 
   llvm::Expected<std::string> read(llvm::StringRef name);
 

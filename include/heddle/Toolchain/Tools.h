@@ -30,6 +30,9 @@ llvm::Expected<Assembly> assemble(llvm::StringRef ptxas, llvm::StringRef ptx,
 /// Links one object into a shared library with $CC or the system's compiler.
 llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object);
 
+/// The same for an object that comes in pieces.
+llvm::Expected<std::string> linkPieces(llvm::ArrayRef<llvm::StringRef> object);
+
 /// The C compiler that links shared libraries.
 llvm::Expected<std::string> findLinker();
 

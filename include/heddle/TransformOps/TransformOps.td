@@ -15,7 +15,7 @@ class Heddle_TransformOp<string mnemonic>
           DeclareOpInterfaceMethods<TransformOpInterface>]> {
   let cppNamespace = "::heddle";
   dag common = (ins TransformHandleTypeInterface:$target,
-                    DefaultValuedStrAttr<StrAttr, "sm_90a">:$chip);
+                    DefaultValuedOptionalStrAttr<StrAttr, "sm_90a">:$chip);
   let results = (outs TransformHandleTypeInterface:$transformed);
   let assemblyFormat = "$target attr-dict `:` functional-type(operands, results)";
 }

@@ -86,6 +86,9 @@ static Results lowerArrive(BarrierArriveOp op, BarrierArriveOpAdaptor adaptor,
     // A release publishes no data, so it needs no fence at cluster scope.
     NVVM::MBarrierArriveOp::create(b, Type(), remote, Value());
   };
+  // The arrival may let the copy engine overwrite what the lanes have read.
+  if (role.readsByLanes && kernel.loadsInBulk)
+    fenceForAsyncUnits(b);
   if (role.readsByLanes)
     NVVM::SyncWarpOp::create(b, getAllLanes(b));
   if (role.collective)

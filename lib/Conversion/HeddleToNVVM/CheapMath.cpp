@@ -7,8 +7,12 @@
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
+
 using namespace heddle;
 using namespace mlir;
+
+bool heddle::isHalf(Type type) { return isa<Float16Type, BFloat16Type>(type); }
 
 CheapMath::CheapMath(Block &body) {
   auto forgives = [&](Operation *user) {
@@ -19,10 +23,19 @@ CheapMath::CheapMath(Block &body) {
                arith::NegFOp, arith::MaximumFOp, arith::MinimumFOp,
                arith::MaxNumFOp, arith::MinNumFOp, math::FmaOp>(user);
   };
-  for (Operation &op : llvm::reverse(body))
-    if (op.getNumResults() == 1 && op.getResult(0).getType().isF32() &&
-        llvm::all_of(op.getUsers(), forgives))
+  auto divides = [&](OpOperand &use) {
+    return inDivisor.contains(use.getOwner()) ||
+           (isa<arith::DivFOp>(use.getOwner()) && use.getOperandNumber() == 1);
+  };
+  for (Operation &op : llvm::reverse(body)) {
+    if (op.getNumResults() != 1)
+      continue;
+    Type type = op.getResult(0).getType();
+    if (isHalf(type) || (type.isF32() && llvm::all_of(op.getUsers(), forgives)))
       tolerant.insert(&op);
+    if (llvm::any_of(op.getUses(), divides))
+      inDivisor.insert(&op);
+  }
 }
 
 static bool addsOne(Operation *op) {
@@ -68,22 +81,78 @@ static Value buildErf(IntBuilder &b, Value x) {
     power = power ? math::FmaOp::create(b, power, size, next) : next;
   }
   Value rest = approximate(b, "ex2", arith::MulFOp::create(b, power, size));
-  return math::CopySignOp::create(
-      b, arith::SubFOp::create(b, getConstant(b, 1), rest), x);
+  // LLVM would take the sign from a narrow `x` itself, in several steps.
+  return buildAssembly(b, b.getF32Type(), "copysign.f32 $0, $1, $2;", "=f,f,f",
+                       {x, arith::SubFOp::create(b, getConstant(b, 1), rest)});
+}
+
+/// The number that `value` always is. Front ends leave conversions and square
+/// roots of constants to the kernel, as upstream folds only exact ones.
+static std::optional<APFloat> findNumber(Value value) {
+  APFloat number(0.0);
+  if (matchPattern(value, m_ConstantFloat(&number)))
+    return number;
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_present<arith::ExtFOp, arith::TruncFOp, math::SqrtOp>(op) ||
+      op->hasAttr("roundingmode"))
+    return std::nullopt;
+  std::optional<APFloat> operand = findNumber(op->getOperand(0));
+  if (!operand)
+    return std::nullopt;
+  number = isa<math::SqrtOp>(op)
+               ? APFloat(std::sqrt(operand->convertToDouble()))
+               : *operand;
+  bool inexact = false;
+  number.convert(cast<FloatType>(value.getType()).getFloatSemantics(),
+                 APFloat::rmNearestTiesToEven, &inexact);
+  return number;
+}
+
+/// A quotient that rounds to the same 16 bits as the true one. Quotients of so
+/// few digits stay further from a tie than these forms are off, or hit it.
+static Value buildHalfQuotient(IntBuilder &b, arith::DivFOp op,
+                               ValueRange operands) {
+  if (matchPattern(op.getLhs(), m_OneFloat()))
+    return buildAssembly(b, b.getF32Type(), "rcp.approx.f32 $0, $1;", "=f,f",
+                         operands[1]);
+  std::optional<APFloat> divisor = findNumber(op.getRhs());
+  double reciprocal = divisor ? 1 / divisor->convertToDouble() : 0;
+  auto high = float(reciprocal);
+  if (!std::isnormal(high))
+    return {};
+  if (op.getType().isBF16() || high == reciprocal)
+    return arith::MulFOp::create(b, operands[0], getConstant(b, high));
+  // With both terms of one sign, an infinity stays one.
+  if (std::abs(high) > std::abs(reciprocal))
+    high = std::nextafter(high, 0.0F);
+  Value rest = arith::MulFOp::create(b, operands[0],
+                                     getConstant(b, float(reciprocal - high)));
+  return math::FmaOp::create(b, operands[0], getConstant(b, high), rest);
+}
+
+/// `x` over a `divisor` of 1 or more. The hardware would flush the reciprocal
+/// of one above 2^126 to zero, so it gets a quarter of it.
+static Value buildQuotient(IntBuilder &b, Value x, Value divisor) {
+  Value quarter = getConstant(b, 0.25);
+  Value fourfold =
+      approximate(b, "rcp", arith::MulFOp::create(b, divisor, quarter));
+  return arith::MulFOp::create(b, x,
+                               arith::MulFOp::create(b, fourfold, quarter));
 }
 
 Value CheapMath::build(IntBuilder &b, Operation &op,
                        ValueRange operands) const {
   if (!tolerant.contains(&op))
     return {};
-  if (isa<arith::DivFOp>(op)) {
-    Operation *below = op.getOperand(1).getDefiningOp();
+  if (auto division = dyn_cast<arith::DivFOp>(op)) {
+    if (isHalf(division.getType()))
+      return buildHalfQuotient(b, division, operands);
+    Operation *below = division.getRhs().getDefiningOp();
     if (!addsOne(below) || llvm::none_of(below->getOperands(), [](Value term) {
           return term.getDefiningOp<math::ExpOp>();
         }))
       return {};
-    return arith::MulFOp::create(b, operands[0],
-                                 approximate(b, "rcp", operands[1]));
+    return buildQuotient(b, operands[0], operands[1]);
   }
   // These forms lose the digits of a tiny result, as adding it to 1 does
   // anyway.
@@ -91,6 +160,9 @@ Value CheapMath::build(IntBuilder &b, Operation &op,
     return {};
   if (isa<math::ExpOp>(op))
     return buildExp(b, operands[0]);
+  // Their sum with 1 can be as small as their error.
+  if (inDivisor.contains(&op))
+    return {};
   if (isa<math::TanhOp>(op))
     return buildTanh(b, operands[0]);
   return isa<math::ErfOp>(op) ? buildErf(b, operands[0]) : Value();

@@ -8,18 +8,24 @@
 
 namespace heddle {
 
-/// Finds the f32 ops of an epilogue in which an error of 1e-6 cannot show,
-/// because all that follows is continuous and ends in a rounding to 16 bits.
+/// Whether `type` is f16 or bf16.
+bool isHalf(mlir::Type type);
+
+/// Finds the ops of an epilogue in which an error of 1e-6 cannot show, because
+/// all that follows is continuous and ends in a rounding to 16 bits.
 class CheapMath {
 public:
   explicit CheapMath(mlir::Block &body);
 
-  /// A shorter form of `op` on these operands, or null if it has to stay exact.
+  /// A shorter form of `op` on these f32 operands, or null if there is none. If
+  /// `op` works on 16 bits, the result has yet to be rounded.
   mlir::Value build(IntBuilder &b, mlir::Operation &op,
                     mlir::ValueRange operands) const;
 
 private:
   llvm::DenseSet<mlir::Operation *> tolerant;
+  /// The ops that some divisor is computed from.
+  llvm::DenseSet<mlir::Operation *> inDivisor;
 };
 
 } // namespace heddle

@@ -50,7 +50,7 @@ static LogicalResult checkReady(LaunchOp launch, const Chip &chip) {
   if (!launch.getOps<ChannelOp>().empty())
     return launch.emitOpError(
         "still has channels; run heddle-lower-channels first");
-  return success();
+  return checkSharedBytes(launch, chip);
 }
 
 namespace {
@@ -150,6 +150,8 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
                   kernels.addFunction(launch.getLoc(), launch.getKernelName()),
                   waitLimitMs);
     kernel.parameters.tables.inMemory = copyTables;
+    if (Attribute id = launch->getAttr(HeddleDialect::kIdAttrName))
+      kernel.function->setAttr(HeddleDialect::kIdAttrName, id);
     if (failed(outlineKernel(kernel, kernels.getSharedMemory(launch))))
       return failure();
     ImplicitLocOpBuilder host(launch.getLoc(), launch);
@@ -193,7 +195,7 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
   }
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     SmallVector<Operation *> launches;
     getOperation().walk([&](Operation *op) {
       if (isa<LaunchOp, PackOp>(op))
@@ -202,6 +204,8 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
     if (!target || (!launches.empty() && failed(convert(launches, *target))))
       return signalPassFailure();
     attachTarget(getOperation(), *target);
+    // From here on, the modules' targets name the chip.
+    forgetChip(getOperation());
   }
 };
 } // namespace

@@ -1,59 +1,157 @@
 //===- Epilogue.cpp - Elementwise code on pairs ---------------------------===//
+//
+// Code on 16-bit floats rounds after every op. Two elements share a register,
+// so both are added, multiplied or rounded by one instruction.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Epilogue.h"
 
 #include "CheapMath.h"
 #include "Kernel.h"
 #include "Parameters.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace heddle;
 
-static bool convertsInPairs(Operation &op) {
-  auto narrowing = dyn_cast<arith::TruncFOp>(op);
-  return narrowing && !narrowing.getRoundingmode() &&
-         narrowing.getIn().getType().isF32() &&
-         isa<Float16Type, BFloat16Type>(narrowing.getType());
+namespace {
+
+class PairInliner {
+public:
+  PairInliner(IntBuilder &b, Block &body, bool followsWgmma)
+      : b(b), cheap(body), followsWgmma(followsWgmma) {}
+
+  void add(Operation &op);
+
+  DenseMap<Value, Pair> pairs;
+
+private:
+  /// A copy of `op` on other operands, with one result of `type`.
+  Value rebuild(Operation &op, ValueRange operands, Type type);
+  Pair unpack(Value vector);
+  Pair widen(Pair pair);
+  Pair round(Pair wide, Type half);
+  Pair computePacked(Operation &op, Type half);
+  Pair computeWide(Operation &op);
+
+  IntBuilder &b;
+  CheapMath cheap;
+  bool followsWgmma;
+};
+
+} // namespace
+
+Value PairInliner::rebuild(Operation &op, ValueRange operands, Type type) {
+  IRMapping mapping;
+  mapping.map(op.getOperands(), operands);
+  Value result = b.clone(op, mapping)->getResult(0);
+  result.setType(type);
+  return result;
+}
+
+Pair PairInliner::unpack(Value vector) {
+  Pair pair;
+  for (int i : {0, 1})
+    pair[i] = LLVM::ExtractElementOp::create(b, vector, b.i32(i));
+  return pair;
+}
+
+/// Makes f32 of 16-bit floats, and leaves others as they are.
+Pair PairInliner::widen(Pair pair) {
+  Type wide = b.getF32Type();
+  if (pair[0].getType().isF16())
+    for (Value &element : pair)
+      element = arith::ExtFOp::create(b, wide, element);
+  if (!pair[0].getType().isBF16())
+    return pair;
+  // Left to itself, ptxas first moves each half to a register of its own.
+  Value bits = LLVM::BitcastOp::create(b, b.getI32Type(), packVector(b, pair));
+  Value low = arith::BitcastOp::create(b, wide, b.shl(bits, 16));
+  return {low, arith::BitcastOp::create(b, wide, b.mask(bits, -(1 << 16)))};
 }
 
 /// Left to merge two conversions, ptxas 13.0 moves the result above the wait
 /// for the MMAs. As assembly, the pair is safe from LLVM, which would split it.
-static Value convertPair(IntBuilder &b, Pair wide, Type narrow) {
+Pair PairInliner::round(Pair wide, Type half) {
+  if (!followsWgmma) {
+    Value first = arith::TruncFOp::create(b, half, wide[0]);
+    return {first, arith::TruncFOp::create(b, half, wide[1])};
+  }
   Value bits = buildAssembly(b, b.getI32Type(),
-                             narrow.isF16() ? "cvt.rn.f16x2.f32 $0, $2, $1;"
-                                            : "cvt.rn.bf16x2.f32 $0, $2, $1;",
+                             half.isF16() ? "cvt.rn.f16x2.f32 $0, $2, $1;"
+                                          : "cvt.rn.bf16x2.f32 $0, $2, $1;",
                              "=r,f,f", wide);
-  return LLVM::BitcastOp::create(b, VectorType::get(2, narrow), bits);
+  return unpack(LLVM::BitcastOp::create(b, VectorType::get(2, half), bits));
+}
+
+Pair PairInliner::computePacked(Operation &op, Type half) {
+  SmallVector<Value> vectors;
+  for (Value operand : op.getOperands())
+    vectors.push_back(packVector(b, pairs.at(operand)));
+  return unpack(rebuild(op, vectors, VectorType::get(2, half)));
+}
+
+/// Computes `op`, whose result has 32 or 16 bits, in f32.
+Pair PairInliner::computeWide(Operation &op) {
+  SmallVector<Pair> arguments;
+  for (Value operand : op.getOperands())
+    arguments.push_back(widen(pairs.at(operand)));
+  Pair wide;
+  for (int i : {0, 1}) {
+    SmallVector<Value> operands = llvm::map_to_vector(
+        arguments, [&](const Pair &argument) { return argument[i]; });
+    wide[i] = cheap.build(b, op, operands);
+    if (!wide[i])
+      wide[i] = rebuild(op, operands, b.getF32Type());
+  }
+  return wide;
+}
+
+void PairInliner::add(Operation &op) {
+  Type type = op.getNumResults() == 1 ? op.getResult(0).getType() : Type();
+  bool givesHalf = type && isHalf(type);
+  bool isFunction = isa_and_present<math::MathDialect>(op.getDialect()) ||
+                    isa<arith::DivFOp>(op);
+  auto narrowing = dyn_cast<arith::TruncFOp>(op);
+  Pair result;
+  if (givesHalf && narrowing && !narrowing.getRoundingmode() &&
+      narrowing.getIn().getType().isF32())
+    result = round(pairs.at(narrowing.getIn()), type);
+  else if (givesHalf && isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
+    result = computePacked(op, type);
+  else if (givesHalf && isFunction)
+    result = round(computeWide(op), type);
+  else if (type && type.isF32() && isFunction)
+    result = computeWide(op);
+  if (result[0]) {
+    pairs[op.getResult(0)] = result;
+    return;
+  }
+
+  for (int i : {0, 1}) {
+    // The op may have regions that use other values of the body.
+    IRMapping mapping;
+    op.walk([&](Operation *nested) {
+      for (Value operand : nested->getOperands())
+        if (auto known = pairs.find(operand); known != pairs.end())
+          mapping.map(operand, known->second[i]);
+    });
+    for (OpResult copy : b.clone(op, mapping)->getResults())
+      pairs[op.getResult(copy.getResultNumber())][i] = copy;
+  }
 }
 
 SmallVector<Pair> heddle::inlineForPair(IntBuilder &b, Region &body,
                                         ArrayRef<Pair> arguments,
                                         bool followsWgmma) {
-  std::array<IRMapping, 2> mappings;
-  auto get = [&](Value value) {
-    return Pair{mappings[0].lookup(value), mappings[1].lookup(value)};
-  };
+  PairInliner inliner(b, body.front(), followsWgmma);
   for (auto [argument, pair] : llvm::zip_equal(body.getArguments(), arguments))
-    for (int i : {0, 1})
-      mappings[i].map(argument, pair[i]);
-
-  CheapMath cheap(body.front());
-  for (Operation &op : body.front().without_terminator()) {
-    Value both;
-    if (followsWgmma && convertsInPairs(op))
-      both = convertPair(b, get(op.getOperand(0)), op.getResult(0).getType());
-    for (int i : {0, 1}) {
-      SmallVector<Value> operands;
-      for (Value operand : op.getOperands())
-        operands.push_back(mappings[i].lookup(operand));
-      if (Value result = both
-                             ? LLVM::ExtractElementOp::create(b, both, b.i32(i))
-                             : cheap.build(b, op, operands))
-        mappings[i].map(op.getResult(0), result);
-      else
-        b.clone(op, mappings[i]);
-    }
-  }
-  return llvm::map_to_vector(body.front().getTerminator()->getOperands(), get);
+    inliner.pairs[argument] = pair;
+  for (Operation &op : body.front().without_terminator())
+    inliner.add(op);
+  return llvm::map_to_vector(
+      body.front().getTerminator()->getOperands(),
+      [&](Value result) { return inliner.pairs.at(result); });
 }

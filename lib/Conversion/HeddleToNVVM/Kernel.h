@@ -41,6 +41,8 @@ public:
   /// Whether wgmma reads tiles, and whether any are of f32.
   bool hasWgmma = false;
   bool multipliesTf32 = false;
+  /// Whether the copy engine writes tiles.
+  bool loadsInBulk = false;
 };
 
 /// What the lowering of one role's ops needs to know.
@@ -58,7 +60,7 @@ struct Role {
   /// The hardware barrier that is this role's own.
   int64_t barrierNumber = 0;
   mlir::Value team = {};
-  /// Whether lanes read tiles each on its own, and so may drift apart.
+  /// Whether its threads read tiles themselves, and not through wgmma.
   bool readsByLanes = false;
 
   int64_t getTeamWarps() {
@@ -76,8 +78,8 @@ struct Role {
 /// Whether this is the one lane that the warp elects, the same every time.
 mlir::Value electLane(IntBuilder &b);
 
-/// Shows what this thread has written to shared memory to the copy engine and
-/// to wgmma.
+/// Orders this thread's accesses to shared memory before those of the copy
+/// engine and of wgmma.
 void fenceForAsyncUnits(IntBuilder &b);
 
 /// Inline PTX with a result of `type`, or none. It has side effects unless it

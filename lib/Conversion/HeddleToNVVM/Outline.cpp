@@ -65,14 +65,19 @@ static void inlineRole(IntBuilder &b, Role &role) {
 }
 
 /// A role that touches no array waits at its end, or the kernel could be over
-/// before the earlier one, and the next would not wait for that.
+/// before the earlier one, and the next would not wait for that. The next
+/// starts only then, since it may read what is older than this kernel without
+/// waiting.
 static void waitForEarlierKernel(RoleOp role) {
   auto first = llvm::find_if(*role.getBody(), [](Operation &op) {
-    return containsOp<BulkLoadOp, ThreadLoadOp, ReadOp, StoreOp, ShareOp>(&op);
+    return containsOp<BulkLoadOp, ThreadLoadOp, ReadOp, StoreOp, ShareOp,
+                      JoinOp, ContributeOp>(&op);
   });
   OpBuilder b(role.getBody(), first);
   NVVM::GriddepcontrolOp::create(b, role.getLoc(),
                                  NVVM::GridDepActionKind::wait);
+  NVVM::GriddepcontrolOp::create(b, role.getLoc(),
+                                 NVVM::GridDepActionKind::launch_dependents);
 }
 
 /// Builds the branch of one role, in which `warp` counts from 0.
@@ -181,6 +186,7 @@ LogicalResult heddle::outlineKernel(Kernel &kernel,
     kernel.hasWgmma = true;
     kernel.multipliesTf32 |= mma.getLhs().getType().getElementType().isF32();
   });
+  kernel.loadsInBulk = containsOp<BulkLoadOp>(kernel.launch);
   IntBuilder b(kernel.launch.getLoc(), kernel.launch.getContext());
   Block *entry = b.createBlock(&kernel.function.getBody());
   b.setInsertionPoint(LLVM::ReturnOp::create(b, ValueRange()));
@@ -195,10 +201,6 @@ LogicalResult heddle::outlineKernel(Kernel &kernel,
   Value warp = NVVM::ShflOp::create(b, b.getI32Type(), mask, ownWarp, source,
                                     b.i32(warpSize - 1), NVVM::ShflKind::idx,
                                     /*return_value_and_is_valid=*/nullptr);
-
-  if (kernel.launch.getEarlyStart())
-    NVVM::GriddepcontrolOp::create(b,
-                                   NVVM::GridDepActionKind::launch_dependents);
 
   Block *setUp = entry;
   if (usesHopperUnits(kernel.launch)) {

@@ -56,8 +56,8 @@ static Results lowerTileAt(TileAtOp, TileAtOpAdaptor adaptor, Role &,
 }
 
 static bool movesArrays(Operation *op) {
-  return isa<BulkLoadOp, ThreadLoadOp, PickOp, ReadOp, ShareOp, GatherOp,
-             StoreOp>(op);
+  return isa<BulkLoadOp, ThreadLoadOp, PickOp, ReadOp, ShareOp, JoinOp,
+             ContributeOp, GatherOp, StoreOp>(op);
 }
 
 /// Checks that arrays go straight from the captures to the ops that move them.
@@ -87,7 +87,7 @@ LogicalResult heddle::lowerRoleBody(Role &role) {
     return failure();
 
   role.op.walk([&](MmaOp mma) {
-    role.readsByLanes |= mma.getType().getFamily() == MmaFamily::Fma;
+    role.readsByLanes |= mma.getType().getFamily() != MmaFamily::Wgmma;
     // The MMAs of a step are long enough that unrolling only adds code.
     if (auto loop = mma->getParentOfType<scf::ForOp>())
       keepRolled(loop);

@@ -4,6 +4,11 @@
 // order of their registers. A row of the workspace has each warp's flags, and
 // then, for each eight columns and each slab, a vector for each thread.
 //
+// For heddle.contribute the flags are counters of arrivals, one for each piece.
+// Parts only add to them, and only their remainder by the number of parts
+// matters. So they are ready again after each launch, even if two launches have
+// run on one workspace at once.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Fragments.h"
@@ -24,10 +29,9 @@ namespace {
 /// The workspace, as one warp sees it.
 class Workspace {
 public:
-  Workspace(IntBuilder &b, Role &role, Value memref, Value part,
-            AccumulatorType type, size_t count)
-      : b(b), role(role), array(role.getArray(memref)),
-        slabs(getSlabs(type) * int64_t(count)),
+  /// Each thread has `slabs` slabs of sums, in all accumulators together.
+  Workspace(IntBuilder &b, Role &role, Value memref, Value part, int64_t slabs)
+      : b(b), role(role), array(role.getArray(memref)), slabs(slabs),
         first(b.sub(NVVM::BlockIdXOp::create(b, b.getI32Type()).getResult(),
                     b.mul(part, role.kernel.launch.getClusterSize()))) {}
 
@@ -79,14 +83,14 @@ static Value getToken(IntBuilder &b, Value flag) {
                 b.i64(arbitrary));
 }
 
-static Results lowerShare(ShareOp op, ShareOpAdaptor adaptor, Role &role,
-                          IntBuilder &b) {
-  auto type = cast<AccumulatorType>(op.getAccumulators().front().getType());
-  Workspace workspace(b, role, op.getWorkspace(), adaptor.getPart(), type,
-                      op.getAccumulators().size());
-  Value own = workspace.getSums(adaptor.getPart(), b.i32(0));
+/// Writes the warp's `accumulators` to the row of `part`.
+static Workspace writeSums(IntBuilder &b, Role &role, Value memref, Value part,
+                           AccumulatorType type, ValueRange accumulators) {
+  Workspace workspace(b, role, memref, part,
+                      getSlabs(type) * int64_t(accumulators.size()));
+  Value own = workspace.getSums(part, b.i32(0));
   int64_t slab = 0;
-  for (Value fragments : adaptor.getAccumulators())
+  for (Value fragments : accumulators)
     for (ArrayRef<Value> registers : unpackSums(b, type, fragments)) {
       for (int64_t i = 0; i < int64_t(registers.size()) / kVector; ++i) {
         Value vector = packVector(b, registers.slice(i * kVector, kVector));
@@ -95,17 +99,27 @@ static Results lowerShare(ShareOp op, ShareOpAdaptor adaptor, Role &role,
       }
       ++slab;
     }
-
   NVVM::SyncWarpOp::create(b, getAllLanes(b));
+  return workspace;
+}
+
+static Value loadAcquiring(IntBuilder &b, Value flag) {
+  return buildAssembly(b, b.getI64Type(), "ld.acquire.gpu.global.b64 $0, [$1];",
+                       "=l,l,~{memory}", flag);
+}
+
+static Results lowerShare(ShareOp op, ShareOpAdaptor adaptor, Role &role,
+                          IntBuilder &b) {
+  auto type = cast<AccumulatorType>(op.getAccumulators().front().getType());
+  Workspace workspace = writeSums(b, role, op.getWorkspace(), adaptor.getPart(),
+                                  type, adaptor.getAccumulators());
   b.when(b.less(role.lane, adaptor.getParts()), [&] {
     Value theirs = workspace.getFlag(role.lane, adaptor.getPart());
     buildAssembly(b, Type(), "st.release.gpu.global.b64 [$0], $1;",
                   "l,l,~{memory}", {theirs, getToken(b, theirs)});
     Value ours = workspace.getFlag(adaptor.getPart(), role.lane);
     waitUntil(b, role.kernel, [&] {
-      Value found = buildAssembly(b, b.getI64Type(),
-                                  "ld.acquire.gpu.global.b64 $0, [$1];",
-                                  "=l,l,~{memory}", ours);
+      Value found = loadAcquiring(b, ours);
       return b.equal(found, getToken(b, ours));
     });
     LLVM::StoreOp::create(b, b.i64(0), ours, kFlagBytes);
@@ -114,13 +128,153 @@ static Results lowerShare(ShareOp op, ShareOpAdaptor adaptor, Role &role,
   return {};
 }
 
+namespace {
+
+/// The arrivals at the piece that has this lane's number. Its word holds a
+/// token plus the count times an odd step. That changes every byte, so neither
+/// uninitialized memory nor a partly overwritten word looks like a small count.
+class Counter {
+public:
+  Counter(IntBuilder &b, Role &role, Workspace &workspace, Value parts)
+      : b(b), parts(parts), owner(b.rem(role.lane, parts)),
+        address(workspace.getFlag(owner, b.div(role.lane, parts))),
+        zero(b.flip(getToken(b, address), b.widen(parts))) {}
+
+  Value getStep() { return b.i64(kStep); }
+  Value getCount(Value word) {
+    APInt inverse = APInt(64, kStep).multiplicativeInverse();
+    return b.mul(b.sub(word, zero), b.i64(inverse.getSExtValue()));
+  }
+  /// How many parts of this launch have arrived.
+  Value getArrivals(Value word) {
+    Value count = arith::TruncIOp::create(b, b.getI32Type(), getCount(word));
+    return b.rem(count, parts);
+  }
+  Value lacksOne(Value word) {
+    return b.equal(b.add(getArrivals(word), 1), parts);
+  }
+  /// Returns the word from before.
+  Value add(Value amount) {
+    return buildAssembly(b, b.getI64Type(),
+                         "atom.acq_rel.gpu.global.add.u64 $0, [$1], $2;",
+                         "=l,l,l,~{memory}", {address, amount});
+  }
+
+private:
+  static constexpr int64_t kStep = 0x2545f4914f6cdd1d;
+  IntBuilder &b;
+  Value parts;
+
+public:
+  /// The part that tries to be the last.
+  Value owner;
+  Value address;
+  Value zero;
+};
+
+} // namespace
+
+/// Sets a counter to zero if it is none, or has grown large and no part has
+/// arrived. Whoever comes too late for that finds another word, and leaves it.
+static Results lowerJoin(JoinOp op, JoinOpAdaptor adaptor, Role &role,
+                         IntBuilder &b) {
+  constexpr int64_t large = 1024;
+  Workspace workspace(b, role, op.getWorkspace(), adaptor.getPart(),
+                      /*slabs=*/0);
+  b.when(b.less(role.lane, int64_t(op.getPieces())), [&] {
+    Counter counter(b, role, workspace, adaptor.getParts());
+    Value word = loadAcquiring(b, counter.address);
+    Value limit = b.select(b.equal(counter.getArrivals(word), 0), b.i64(large),
+                           b.i64(2 * large));
+    b.when(b.less(limit, counter.getCount(word)), [&] {
+      buildAssembly(b, b.getI64Type(),
+                    "atom.relaxed.gpu.global.cas.b64 $0, [$1], $2, $3;",
+                    "=l,l,l,l,~{memory}",
+                    {counter.address, word, counter.zero});
+    });
+  });
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+  return {};
+}
+
+/// Builds `build` under `condition`, and returns its value, or else
+/// `otherwise`.
+static Value buildIf(IntBuilder &b, Value condition, Value otherwise,
+                     function_ref<Value()> build) {
+  auto branch = scf::IfOp::create(b, otherwise.getType(), condition,
+                                  /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(b, build());
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, otherwise);
+  return branch.getResult(0);
+}
+
+/// Reads the counter until all other parts have arrived, but not for long: they
+/// may be waiting for this block's multiprocessor.
+static Value linger(IntBuilder &b, Counter &counter, Value word) {
+  // A read takes about half a microsecond.
+  constexpr int64_t mostReads = 64;
+  SmallVector<Type> types{b.getI64Type(), b.getI32Type()};
+  SmallVector<Location> locations(types.size(), b.getLoc());
+  auto loop = scf::WhileOp::create(b, types, ValueRange{word, b.i32(0)});
+  OpBuilder::InsertionGuard guard(b);
+  ValueRange state =
+      b.createBlock(&loop.getBefore(), {}, types, locations)->getArguments();
+  Value reads = b.select(counter.lacksOne(state[0]), mostReads, state[1]);
+  scf::ConditionOp::create(b, b.less(reads, mostReads), state);
+  state = b.createBlock(&loop.getAfter(), {}, types, locations)->getArguments();
+  Value next = loadAcquiring(b, counter.address);
+  scf::YieldOp::create(b, ValueRange{next, b.add(state[1], 1)});
+  return loop.getResult(0);
+}
+
+/// Arrives at this lane's piece, and tells whether that was the last arrival.
+static Value arrive(IntBuilder &b, Counter &counter, Value part) {
+  Value step = counter.getStep();
+  Value isOwner = b.equal(counter.owner, part);
+  // The owner only looks, in the same instruction.
+  Value first = counter.add(b.select(isOwner, b.i64(0), step));
+  Value word = buildIf(b, isOwner, first, [&] {
+    Value seen = linger(b, counter, first);
+    Value isLast = counter.lacksOne(seen);
+    // Nobody reads after the last arrival, so it need not be waited for.
+    b.when(isLast, [&] {
+      buildAssembly(b, Type(), "red.relaxed.gpu.global.add.u64 [$0], $1;",
+                    "l,l,~{memory}", {counter.address, step});
+    });
+    Value gaveUp =
+        b.flip(isLast, arith::ConstantIntOp::create(b, 1, 1).getResult());
+    return buildIf(b, gaveUp, seen, [&] { return counter.add(step); });
+  });
+  return counter.lacksOne(word);
+}
+
+static Results lowerContribute(ContributeOp op, ContributeOpAdaptor adaptor,
+                               Role &role, IntBuilder &b) {
+  auto type = cast<AccumulatorType>(op.getAccumulators().front().getType());
+  Workspace workspace = writeSums(b, role, op.getWorkspace(), adaptor.getPart(),
+                                  type, adaptor.getAccumulators());
+  Value no = arith::ConstantIntOp::create(b, 0, 1);
+  Value isLast =
+      buildIf(b, b.less(role.lane, int64_t(op.getPieces())), no, [&] {
+        Counter counter(b, role, workspace, adaptor.getParts());
+        return arrive(b, counter, adaptor.getPart());
+      });
+  // Unlike the vote, this orders the other lanes' reads after the arrival.
+  NVVM::SyncWarpOp::create(b, getAllLanes(b));
+  return {NVVM::VoteSyncOp::create(b, b.getI32Type(), getAllLanes(b), isLast,
+                                   NVVM::VoteSyncKind::ballot)};
+}
+
 /// Parts that do not exist read the last one again, so that no branch keeps the
 /// loads from overlapping.
 static Results lowerGather(GatherOp op, GatherOpAdaptor adaptor, Role &role,
                            IntBuilder &b) {
   auto type = cast<AccumulatorType>(op.getType(0));
-  Workspace workspace(b, role, op.getWorkspace(), adaptor.getPart(), type,
-                      op.getNumResults());
+  Workspace workspace(b, role, op.getWorkspace(), adaptor.getPart(),
+                      getSlabs(type) * op.getNumResults());
   Type element = type.getElementType();
   Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
   Sums totals(getSlabs(type) * op.getNumResults(),
@@ -152,5 +306,7 @@ static Results lowerGather(GatherOp op, GatherOpAdaptor adaptor, Role &role,
 
 void heddle::addSharingPatterns(RolePatterns &patterns) {
   patterns.add<ShareOp>(lowerShare);
+  patterns.add<JoinOp>(lowerJoin);
+  patterns.add<ContributeOp>(lowerContribute);
   patterns.add<GatherOp>(lowerGather);
 }

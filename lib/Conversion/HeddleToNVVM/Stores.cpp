@@ -18,6 +18,8 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
+#include <numeric>
+
 using namespace heddle;
 using namespace mlir;
 
@@ -44,31 +46,33 @@ private:
   };
   using Inputs = SmallVector<Loaded>;
 
-  /// Some columns of a slab. `origin` is where this warp's rows of them start
-  /// in the outputs.
+  /// Some columns of a slab. This warp's rows of them start at `origin` in the
+  /// outputs' matrix `batch`.
   struct Place {
     int64_t slab;
     int64_t first;
     int64_t columns;
     Position origin;
+    SmallVector<Value> batch;
 
     int64_t countPairs() const { return columns / kWgmmaColumnStep * 2; }
   };
 
-  Window getWindow(Value array) {
+  Window getWindow(Value array, const Place &place) {
     int64_t rank = cast<MemRefType>(array.getType()).getRank();
-    return {role.getArray(array),
-            adaptor.getIndices().drop_back(2).take_back(rank - 2),
+    return {role.getArray(array), ValueRange(place.batch).take_back(rank - 2),
             op.getEvictFirst(), adaptor.getEndRow()};
   }
   Position getPair(Position origin, int64_t index);
-  Pair loadPair(Value input, Position at);
+  Pair loadPair(Value input, const Place &place, int64_t index);
   Inputs loadInputs(const Place &place);
   SmallVector<Pair> tradePieces(ArrayRef<Value> pieces, Type element);
   SmallVector<Strip> computeStrip(const Place &place, Inputs inputs);
-  void storeDirectly(Value output, ArrayRef<Value> pairs, Position origin);
+  void storeDirectly(const Window &output, ArrayRef<Value> pairs,
+                     Position origin);
   void storeToTile(const SharedTile &tile, ArrayRef<Value> pairs,
                    const Place &place);
+  void wrap(Place &place);
   SmallVector<Place> listPlaces(int64_t pressure);
 
   StoreOp op;
@@ -102,11 +106,12 @@ Position StoreLowering::getPair(Position origin, int64_t index) {
 
 /// Positions past the edge read the last element instead, which takes no
 /// branch. What comes of them is never stored.
-Pair StoreLowering::loadPair(Value input, Position at) {
+Pair StoreLowering::loadPair(Value input, const Place &place, int64_t index) {
+  Position at = getPair(place.origin, index);
   auto type = dyn_cast<MemRefType>(input.getType());
   if (!type)
     return {input, input};
-  Window window = getWindow(input);
+  Window window = getWindow(input, place);
   Type stored = getStorageType(type.getElementType());
   int64_t last = type.getRank() - 1;
   Value row = window.clamp(b, last - 1, at.row);
@@ -147,10 +152,10 @@ StoreLowering::Inputs StoreLowering::loadInputs(const Place &place) {
   for (auto [input, loaded] : llvm::zip_equal(op.getInputs(), inputs)) {
     if (!op.followsWgmma() || !loadsInPieces(input.getType(), place.columns)) {
       for (int64_t index = 0; index < place.countPairs(); ++index)
-        loaded.pairs.push_back(loadPair(input, getPair(place.origin, index)));
+        loaded.pairs.push_back(loadPair(input, place, index));
       continue;
     }
-    Window window = getWindow(input);
+    Window window = getWindow(input, place);
     int64_t last = window.array.getType().getRank() - 1;
     for (int64_t first = 0; first < place.columns; first += kQuadColumns)
       for (int64_t half : {0, 1}) {
@@ -226,19 +231,18 @@ SmallVector<Strip> StoreLowering::computeStrip(const Place &place,
   return strips;
 }
 
-void StoreLowering::storeDirectly(Value output, ArrayRef<Value> pairs,
+void StoreLowering::storeDirectly(const Window &output, ArrayRef<Value> pairs,
                                   Position origin) {
-  Window window = getWindow(output);
-  bool whole = hasWholePairs(window.array.getType());
-  int64_t bytes = getElementBytes(output.getType());
+  bool whole = hasWholePairs(output.array.getType());
+  int64_t bytes = getElementBytes(output.array.getType());
   for (auto [index, pair] : llvm::enumerate(pairs))
     for (int64_t i = 0; i < (whole ? 1 : 2); ++i) {
       Position at = getPair(origin, int64_t(index));
       at.column = b.add(at.column, i);
       Value value =
           whole ? pair : LLVM::ExtractElementOp::create(b, pair, b.i32(i));
-      b.when(window.contains(b, at), [&] {
-        LLVM::StoreOp::create(b, value, window.getElement(b, at),
+      b.when(output.contains(b, at), [&] {
+        LLVM::StoreOp::create(b, value, output.getElement(b, at),
                               whole ? 2 * bytes : bytes);
       });
     }
@@ -269,6 +273,18 @@ void StoreLowering::storeToTile(const SharedTile &tile, ArrayRef<Value> pairs,
   }
 }
 
+/// Moves a place past the end of its matrix into the one that it falls in.
+void StoreLowering::wrap(Place &place) {
+  auto carry = [&](Value &index, int64_t run, int64_t dim) {
+    place.batch[dim] = b.add(b.div(index, run), place.batch[dim]);
+    index = b.rem(index, run);
+  };
+  if (op.getWrapRows() >= 0)
+    carry(place.origin.row, op.getMatrixSize().m, op.getWrapRows());
+  if (op.getWrapColumns() >= 0)
+    carry(place.origin.column, op.getMatrixSize().n, op.getWrapColumns());
+}
+
 SmallVector<StoreLowering::Place> StoreLowering::listPlaces(int64_t pressure) {
   int64_t width = 0;
   for (Type output : op.getOutputs().getTypes())
@@ -278,6 +294,10 @@ SmallVector<StoreLowering::Place> StoreLowering::listPlaces(int64_t pressure) {
   constexpr int64_t highPressure = 64;
   if (pressure >= highPressure)
     width = std::max(width / 2, kCopyGranule);
+  // No strip may lie in two matrices.
+  if (op.getWrapColumns() >= 0)
+    width =
+        std::gcd(width, std::gcd(op.getMatrixSize().n, type.getPartColumns()));
 
   ValueRange window = adaptor.getIndices().take_back(2);
   Position part = getPartOrigin(b, role, type);
@@ -288,11 +308,14 @@ SmallVector<StoreLowering::Place> StoreLowering::listPlaces(int64_t pressure) {
   SmallVector<Place> places;
   for (int64_t first = 0; first < type.getPartColumns(); first += width)
     for (int64_t slab = 0; slab < getSlabs(type); ++slab)
-      places.push_back({slab,
-                        first,
-                        std::min(width, type.getPartColumns() - first),
-                        {b.add(row, slab * type.getTraits().rowStep),
-                         b.add(column, first)}});
+      places.push_back(
+          {slab,
+           first,
+           std::min(width, type.getPartColumns() - first),
+           {b.add(row, slab * type.getTraits().rowStep), b.add(column, first)},
+           adaptor.getIndices().drop_back(2)});
+  for (Place &place : places)
+    wrap(place);
   return places;
 }
 
@@ -323,10 +346,11 @@ void StoreLowering::run() {
       }
       Position origin = place.origin;
       ArrayRef<Value> rest = strip;
+      Window window = getWindow(output, place);
       if (op.isStaged())
-        rest = storeStaged(b, role, getWindow(output), type.getPartColumns(),
-                           strip, origin);
-      storeDirectly(output, rest, origin);
+        rest =
+            storeStaged(b, role, window, type.getPartColumns(), strip, origin);
+      storeDirectly(window, rest, origin);
     }
   }
   if (llvm::none_of(op.getOutputs().getTypes(), llvm::IsaPred<TileType>))

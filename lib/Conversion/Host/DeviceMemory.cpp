@@ -6,12 +6,14 @@
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Dialect/IR/Ops.h"
+#include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
@@ -28,6 +30,9 @@ using namespace mlir;
 Value heddle::buildMemRef(ImplicitLocOpBuilder &b, MemRefType type, Value base,
                           const DynamicLayout &layout) {
   LLVMTypeConverter types(b.getContext());
+  populateGpuMemorySpaceAttributeConversions(types, [](gpu::AddressSpace) {
+    return unsigned(NVVM::NVVMMemorySpace::Global);
+  });
   auto descriptor =
       MemRefDescriptor::poison(b, b.getLoc(), types.convertType(type));
   if (base.getType() != descriptor.getElementPtrType())
@@ -88,15 +93,17 @@ Value heddle::buildAllocation(ImplicitLocOpBuilder &b, Operation *allocation,
   return buildMemRef(b, type, getBase(bytes), {sizes});
 }
 
-/// The elements of `global` as a kernel reads them: each in whole bytes.
-static FailureOr<std::string> getContents(memref::GlobalOp global) {
+/// The elements of `global` as a kernel reads them: each in whole bytes. They
+/// are the attribute's own, or else written to `buffer`.
+static FailureOr<StringRef> getContents(memref::GlobalOp global,
+                                        std::string &buffer) {
   Attribute value = global.getInitialValueAttr();
   auto bytes = size_t(getElementBytes(global.getType()));
   size_t total = bytes * global.getType().getNumElements();
   if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(value)) {
     ArrayRef<char> data = resource.getData();
     if (data.size() == total)
-      return std::string(data.begin(), data.end());
+      return StringRef(data.data(), data.size());
     return emitError(global.getLoc())
            << "the constant '" << resource.getRawHandle().getKey() << "' needs "
            << total << " bytes, and the file holds " << data.size()
@@ -107,16 +114,19 @@ static FailureOr<std::string> getContents(memref::GlobalOp global) {
     return emitError(global.getLoc())
            << "@" << global.getSymName()
            << " is not a dense constant; pass it as an argument";
-  if (dense.getElementType().isInteger(1))
-    return std::string(dense.value_begin<bool>(), dense.value_end<bool>());
+  if (dense.getElementType().isInteger(1)) {
+    buffer.assign(dense.value_begin<bool>(), dense.value_end<bool>());
+    return StringRef(buffer);
+  }
   StringRef raw(dense.getRawData().data(), dense.getRawData().size());
   if (raw.size() * (dense.isSplat() ? dense.size() : 1) != total)
     return emitError(global.getLoc())
            << "cannot store constants of " << dense.getElementType();
-  std::string contents;
-  while (contents.size() < total)
-    contents += raw;
-  return contents;
+  if (raw.size() == total)
+    return raw;
+  while (buffer.size() < total)
+    buffer += raw;
+  return StringRef(buffer);
 }
 
 /// Whether `op` only passes arrays on, or hands them to the GPU.
@@ -182,15 +192,17 @@ static LogicalResult lowerConstant(RuntimeCalls &runtime,
   if (llvm::Error error = checkStrided(op.getType()))
     return emitError(op.getLoc(), "this constant ")
            << toString(std::move(error));
-  FailureOr<std::string> contents =
-      getContents(runtime.getSymbols().lookup<memref::GlobalOp>(op.getName()));
+  std::string buffer;
+  FailureOr<StringRef> contents = getContents(
+      runtime.getSymbols().lookup<memref::GlobalOp>(op.getName()), buffer);
   if (failed(contents))
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  Value base = runtime.call(
-      b, "heddleGetConstant",
-      {runtime.getData(b, *contents), getI64(b, int64_t(contents->size()))},
-      LLVM::LLVMPointerType::get(b.getContext()));
+  Value data = buffer.empty() ? runtime.getLastingData(b, *contents)
+                              : runtime.getData(b, buffer);
+  Value base = runtime.call(b, "heddleGetConstant",
+                            {data, getI64(b, int64_t(contents->size()))},
+                            LLVM::LLVMPointerType::get(b.getContext()));
   op.replaceAllUsesWith(buildMemRef(b, op.getType(), base));
   op.erase();
   return success();

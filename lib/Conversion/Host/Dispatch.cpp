@@ -47,16 +47,23 @@ static SmallVector<Value> buildSizes(IntBuilder &b, GemmOp gemm) {
   HostArray rhs(b, gemm.getRhs().front());
   Value batch = b.i64(1);
   Value outerK = batch;
+  Value m = lhs.sizes.end()[-2];
+  Value n = rhs.sizes.back();
+  Wraps wraps = getWraps(gemm);
   for (auto [dim, size] : llvm::enumerate(ArrayRef(lhs.sizes).drop_back(2))) {
-    Value &count = dim + 2 < gemm.getShape().size() ? batch : outerK;
-    count = b.mul(count, size);
+    Value *count = dim + 2 < gemm.getShape().size() ? &batch : &outerK;
+    if (int64_t(dim) == wraps.rows)
+      count = &m;
+    if (int64_t(dim) == wraps.columns)
+      count = &n;
+    *count = b.mul(*count, size);
   }
   auto getPitch = [](const HostArray &array, Major major) {
     return array.strides.end()[major == Major::Row ? -2 : -1];
   };
   return {batch,
-          lhs.sizes.end()[-2],
-          rhs.sizes.back(),
+          m,
+          n,
           lhs.sizes.back(),
           outerK,
           getPitch(lhs, getFactorMajor(gemm.getLhs(), /*isLhs=*/true)),
@@ -91,7 +98,7 @@ struct Dispatch : heddle::impl::DispatchPassBase<Dispatch> {
   using Base::Base;
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     ScheduleAttr defaults =
         parseScheduleOption(getOperation()->getLoc(), schedule);
     if (!target || !defaults)

@@ -7,6 +7,7 @@
 #include "heddle/Resources/SharedMemory.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/IRMapping.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -166,4 +167,31 @@ func::FuncOp heddle::buildSizesEntryPoint(RuntimeCalls &runtime,
   for (const Parameter &result : signature.results)
     entry.omit(result);
   return entry.finish("heddleBeginQuery");
+}
+
+func::FuncOp heddle::buildLoadEntryPoint(RuntimeCalls &runtime,
+                                         const Signature &signature,
+                                         func::FuncOp loader) {
+  return EntryPoint(runtime, loader, "heddle_load_" + signature.symbol)
+      .finish("heddleBeginCall");
+}
+
+func::FuncOp heddle::buildLoader(RuntimeCalls &runtime, ModuleOp module) {
+  ImplicitLocOpBuilder b(module.getLoc(), module.getContext());
+  auto loader =
+      func::FuncOp::create(b, "heddle.load", b.getFunctionType({}, {}));
+  loader.setPrivate();
+  b.setInsertionPointToStart(loader.addEntryBlock());
+  runtime.call(b, "heddleLoadKernels", {});
+  module.walk([&](LLVM::CallOp call) {
+    if (call.getCallee() != "heddleGetConstant")
+      return;
+    IRMapping mapping;
+    for (Value operand : call.getArgOperands())
+      b.clone(*operand.getDefiningOp(), mapping);
+    b.clone(*call, mapping);
+  });
+  func::ReturnOp::create(b);
+  runtime.getSymbols().insert(loader);
+  return loader;
 }

@@ -19,6 +19,15 @@ mlir::func::FuncOp buildSizesEntryPoint(RuntimeCalls &runtime,
                                         mlir::func::FuncOp callee,
                                         const Signature &signature);
 
+/// Adds a function that loads the kernels and the constants of `module`, whose
+/// device memory is lowered.
+mlir::func::FuncOp buildLoader(RuntimeCalls &runtime, mlir::ModuleOp module);
+
+/// The entry point that calls that function.
+mlir::func::FuncOp buildLoadEntryPoint(RuntimeCalls &runtime,
+                                       const Signature &signature,
+                                       mlir::func::FuncOp loader);
+
 } // namespace heddle
 
 #endif // HEDDLE_LIB_CONVERSION_HOST_ENTRYPOINTS_H

@@ -5,6 +5,7 @@
 #include "Access.h"
 #include "DeviceMemory.h"
 #include "EntryPoints.h"
+#include "Names.h"
 #include "Results.h"
 #include "heddle/Conversion/Buffers.h"
 #include "heddle/Conversion/Passes.h"
@@ -14,8 +15,6 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/Support/DynamicLibrary.h"
-#include "llvm/Support/Regex.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_EXPORTFUNCTIONSPASS
@@ -64,29 +63,6 @@ Type heddle::getCScalarType(Type scalar) {
   if (scalar.isSignlessInteger() && scalar.getIntOrFloatBitWidth() <= 32)
     return b.getI32Type();
   return {};
-}
-
-/// Whether a C function of this name would not compile, or would displace one
-/// of the C library or of the runtime.
-static bool isReservedName(StringRef name) {
-  static constexpr StringLiteral words =
-      " NULL alignas alignof and asm auto bitand bitor bool break case catch "
-      "char class co_await co_return co_yield compl concept const const_cast "
-      "consteval constexpr constinit continue decltype default delete do "
-      "double dynamic_cast else enum explicit export extern false float for "
-      "friend goto if inline int linux long main mutable namespace new "
-      "noexcept not nullptr operator or private protected public register "
-      "reinterpret_cast requires restrict return short signed sizeof static "
-      "static_assert static_cast struct switch template this thread_local "
-      "throw true try typedef typeid typename typeof union unix unsigned using "
-      "virtual void volatile while xor ";
-  static const llvm::Regex families(
-      "^(_|heddle|HEDDLE|mgpu|cu[A-Z]|cuda[A-Z]|U?INT[0-9A-Z_]*$)|_t$|_eq$");
-  // The maths library depends on the C library, so this searches both.
-  static auto libraries =
-      llvm::sys::DynamicLibrary::getPermanentLibrary("libm.so.6");
-  return words.contains((" " + name + " ").str()) || families.match(name) ||
-         libraries.getAddressOfSymbol(name.str().c_str());
 }
 
 static LogicalResult checkParameter(func::FuncOp function,
@@ -184,6 +160,13 @@ FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
           runtime.getSymbols()
               .insert(buildSizesEntryPoint(runtime, callee, signature))
               .str();
+  func::FuncOp loader =
+      signatures.empty() ? nullptr : buildLoader(runtime, module);
+  for (Signature &signature : signatures)
+    signature.loadSymbol =
+        runtime.getSymbols()
+            .insert(buildLoadEntryPoint(runtime, signature, loader))
+            .str();
   return signatures;
 }
 

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace heddle;
@@ -32,13 +33,31 @@ Value RuntimeCalls::getStream(ImplicitLocOpBuilder &b) {
 }
 
 Value RuntimeCalls::getData(ImplicitLocOpBuilder &b, StringRef bytes) {
-  StringAttr contents = b.getStringAttr(bytes);
+  return getGlobal(b, b.getStringAttr(bytes), bytes.size());
+}
+
+Value RuntimeCalls::getLastingData(ImplicitLocOpBuilder &b, StringRef bytes) {
+  constexpr size_t worthSharing = 1 << 16;
+  if (bytes.size() < worthSharing)
+    return getData(b, bytes);
+  Attribute &contents = borrowed[bytes.data()];
+  if (!contents)
+    contents = DenseResourceElementsAttr::get(
+        RankedTensorType::get(int64_t(bytes.size()), b.getI8Type()),
+        "heddle_data",
+        UnmanagedAsmResourceBlob::allocateInferAlign(
+            ArrayRef(bytes.data(), bytes.size())));
+  return getGlobal(b, contents, bytes.size());
+}
+
+Value RuntimeCalls::getGlobal(ImplicitLocOpBuilder &b, Attribute contents,
+                              size_t bytes) {
   Operation *&global = constants[contents];
   if (!global) {
     OpBuilder detached(b.getContext());
     global = LLVM::GlobalOp::create(
         detached, module.getLoc(),
-        LLVM::LLVMArrayType::get(b.getI8Type(), bytes.size()),
+        LLVM::LLVMArrayType::get(b.getI8Type(), bytes),
         /*isConstant=*/true, LLVM::Linkage::Private,
         "heddle.data." + std::to_string(constants.size()), contents);
     symbols.insert(global);

@@ -25,15 +25,23 @@ public:
   /// A pointer to a constant that holds `bytes`.
   mlir::Value getData(mlir::ImplicitLocOpBuilder &b, llvm::StringRef bytes);
 
+  /// The same without a copy, for bytes that live as long as the context.
+  mlir::Value getLastingData(mlir::ImplicitLocOpBuilder &b,
+                             llvm::StringRef bytes);
+
   /// A pointer to `text` as a C string.
   mlir::Value getString(mlir::ImplicitLocOpBuilder &b, const llvm::Twine &text);
 
   mlir::SymbolTable &getSymbols() { return symbols; }
 
 private:
+  mlir::Value getGlobal(mlir::ImplicitLocOpBuilder &b, mlir::Attribute contents,
+                        size_t bytes);
+
   mlir::ModuleOp module;
   mlir::SymbolTable symbols;
-  llvm::DenseMap<mlir::StringAttr, mlir::Operation *> constants;
+  llvm::DenseMap<mlir::Attribute, mlir::Operation *> constants;
+  llvm::DenseMap<const char *, mlir::Attribute> borrowed;
 };
 
 mlir::Value getI64(mlir::ImplicitLocOpBuilder &b, int64_t number);

@@ -3,11 +3,14 @@
 #include "RewriteOnly.h"
 
 #include "heddle/Conversion/Passes.h"
+#include "heddle/Dialect/Utils/Walk.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_DECOMPOSETENSORSPASS
@@ -67,6 +70,32 @@ static LogicalResult decomposeSoftmax(linalg::SoftmaxOp op,
   return results;
 }
 
+/// Whether `tensor` may stand for a memref, so that writing it in place shows.
+static bool mayBeMemRef(Value tensor) {
+  Operation *scope =
+      tensor.getParentRegion()->getParentOfType<FunctionOpInterface>();
+  if (Operation *op = tensor.getDefiningOp();
+      isa_and_present<tensor::EmptyOp, arith::ConstantOp>(op) ||
+      (!op && tensor.getParentBlock()->getParentOp() == scope))
+    return false;
+  return !scope || findOp(scope, [](Operation *op) {
+    auto boundary = dyn_cast<bufferization::ToTensorOp>(op);
+    return boundary && boundary.getWritable();
+  });
+}
+
+/// The caller's tensors are never written, and a GEMM's result is elsewhere.
+static LogicalResult
+dropDestination(bufferization::MaterializeInDestinationOp op,
+                PatternRewriter &rewriter) {
+  if (op->getNumResults() == 0 || mayBeMemRef(op.getDest()))
+    return failure();
+  rewriter.replaceOp(
+      op, rewriter.createOrFold<tensor::CastOp>(
+              op.getLoc(), op->getResult(0).getType(), op.getSource()));
+  return success();
+}
+
 namespace {
 
 struct DecomposeTensors
@@ -75,6 +104,7 @@ struct DecomposeTensors
     RewritePatternSet patterns(&getContext());
     patterns.add(expandReshape);
     patterns.add(decomposeSoftmax);
+    patterns.add(dropDestination);
     patterns.add(
         +[](linalg::PackOp op, PatternRewriter &rewriter) -> LogicalResult {
           return linalg::lowerPack(rewriter, op);
@@ -86,7 +116,8 @@ struct DecomposeTensors
     tensor::FromElementsOp::getCanonicalizationPatterns(patterns,
                                                         &getContext());
     rewriteOnly<tensor::ReshapeOp, linalg::SoftmaxOp, linalg::PackOp,
-                linalg::UnPackOp>(getOperation(), std::move(patterns));
+                linalg::UnPackOp, bufferization::MaterializeInDestinationOp>(
+        getOperation(), std::move(patterns));
   }
 };
 

@@ -3,6 +3,7 @@
 #include "RewriteOnly.h"
 
 #include "heddle/Conversion/Passes.h"
+#include "lib/Conversion/LinalgToHeddle/Loops.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -92,6 +93,55 @@ static void sinkReads(RewriterBase &rewriter, linalg::LinalgOp op) {
       }
 }
 
+/// The elementwise op that makes `tensor`, if one does.
+static linalg::LinalgOp getElementwiseProducer(Value tensor) {
+  auto op = tensor.getDefiningOp<linalg::LinalgOp>();
+  bool isElementwise = op && op.getNumReductionLoops() == 0 &&
+                       !isa<linalg::FillOp, linalg::TransposeOp>(*op);
+  return isElementwise ? op : nullptr;
+}
+
+/// An op that has been fused into its reader may not be erased yet.
+static bool hasOneLiveUse(Operation *op) {
+  return llvm::count_if(op->getUsers(), std::not_fn(isOpTriviallyDead)) == 1;
+}
+
+/// Upstream fuses only generic ops.
+static void generalizeChains(RewriterBase &rewriter, Operation *root) {
+  SetVector<Operation *> linked;
+  root->walk([&](linalg::LinalgOp op) {
+    for (Value input : op.getDpsInputs())
+      if (linalg::LinalgOp producer = getElementwiseProducer(input))
+        linked.insert_range(ArrayRef<Operation *>{producer, op});
+  });
+  for (Operation *op : linked) {
+    rewriter.setInsertionPoint(op);
+    std::ignore =
+        linalg::generalizeNamedOp(rewriter, cast<linalg::LinalgOp>(op));
+  }
+}
+
+/// Gives each reader of a widened tensor a widening of its own to fuse, as that
+/// is cheaper than a wide copy.
+static void repeatWidenings(RewriterBase &rewriter, Operation *root) {
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](linalg::GenericOp op) {
+    auto loops = heddle::Loops::get(op);
+    if (!loops || !loops->onlyWidens() || op->getNumResults() != 1)
+      return;
+    llvm::SmallDenseMap<Operation *, Operation *> copies;
+    for (OpOperand &use : llvm::make_early_inc_range(op->getUses())) {
+      auto reader = dyn_cast<linalg::GenericOp>(use.getOwner());
+      if (!reader || !reader.isDpsInput(&use) ||
+          reader->getBlock() != op->getBlock())
+        continue;
+      rewriter.setInsertionPoint(reader);
+      Operation *&copy = copies[reader];
+      copy = copy ? copy : rewriter.clone(*op);
+      use.set(copy->getResult(0));
+    }
+  });
+}
+
 namespace {
 
 struct FuseLeftovers : heddle::impl::FuseLeftoversPassBase<FuseLeftovers> {
@@ -105,13 +155,18 @@ struct FuseLeftovers : heddle::impl::FuseLeftoversPassBase<FuseLeftovers> {
                           : WalkResult::interrupt();
              })
              .wasInterrupted();
+    IRRewriter rewriter(&getContext());
+    if (isPure) {
+      generalizeChains(rewriter, getOperation());
+      repeatWidenings(rewriter, getOperation());
+    }
     RewritePatternSet patterns(&getContext());
     linalg::populateElementwiseOpsFusionPatterns(
         patterns, [&](OpOperand *fused) {
           // A body of many ops and arrays would be slow to compile, and spill.
           constexpr unsigned maxOperands = 16;
           Operation *producer = fused->get().getDefiningOp();
-          return isPure && producer && producer->hasOneUse() &&
+          return isPure && producer && hasOneLiveUse(producer) &&
                  producer->getBlock() == fused->getOwner()->getBlock() &&
                  producer->getNumOperands() +
                          fused->getOwner()->getNumOperands() <=
@@ -119,7 +174,6 @@ struct FuseLeftovers : heddle::impl::FuseLeftoversPassBase<FuseLeftovers> {
         });
     rewriteOnly<linalg::GenericOp>(getOperation(), std::move(patterns));
 
-    IRRewriter rewriter(&getContext());
     getOperation()->walk([&](linalg::LinalgOp op) { sinkReads(rewriter, op); });
     getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>(
         [](Operation *op) {

@@ -176,10 +176,34 @@ static LogicalResult launchOnDevice(Operation *op) {
                                                    : success();
 }
 
+/// Copies the functions that `caller` calls, and theirs, into its module.
+static LogicalResult copyCallees(Operation *caller, const SymbolTable &host,
+                                 SymbolTable &kernels) {
+  for (SymbolTable::SymbolUse use :
+       SymbolTable::getSymbolUses(caller).value_or(SymbolTable::UseRange({}))) {
+    StringAttr name = use.getSymbolRef().getRootReference();
+    auto callee = host.lookup<func::FuncOp>(name);
+    if (!callee || callee.isExternal())
+      return use.getUser()->emitOpError()
+             << "runs on the GPU, where it can only refer to a function with a "
+             << "body, and @" << name.getValue() << " is none";
+    if (kernels.lookup<func::FuncOp>(name))
+      continue;
+    func::FuncOp copy = callee.clone();
+    copy.setPrivate();
+    if (kernels.insert(copy) != name)
+      return use.getUser()->emitOpError()
+             << "calls @" << name.getValue() << ", whose name a kernel has";
+    if (failed(copyCallees(copy, host, kernels)))
+      return failure();
+  }
+  return success();
+}
+
 namespace {
 
 struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
-  void outline(gpu::LaunchOp launch, SymbolTable &kernels) {
+  gpu::GPUFuncOp outline(gpu::LaunchOp launch, SymbolTable &kernels) {
     // Constants are cheaper in the kernel than as parameters.
     std::ignore = sinkOperationsIntoLaunchOp(launch, [](Operation *op) {
       return op->hasTrait<OpTrait::ConstantLike>();
@@ -194,6 +218,7 @@ struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
                               launch.getBlockSizeOperandValues(),
                               /*dynamicSharedMemorySize=*/Value(), operands);
     launch.erase();
+    return kernel;
   }
 
   void runOnOperation() override {
@@ -228,12 +253,14 @@ struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
     OpBuilder b(&getContext());
     auto kernels =
         gpu::GPUModuleOp::create(b, module.getLoc(), "heddle_parallel");
-    SymbolTable(module).insert(kernels);
+    SymbolTable host(module);
+    host.insert(kernels);
     module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                     b.getUnitAttr());
     SymbolTable symbols(kernels);
     for (gpu::LaunchOp launch : launches)
-      outline(launch, symbols);
+      if (failed(copyCallees(outline(launch, symbols), host, symbols)))
+        return signalPassFailure();
   }
 };
 

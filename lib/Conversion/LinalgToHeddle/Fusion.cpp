@@ -245,8 +245,30 @@ llvm::Error Fusion::start() {
                    : makeError("its operands may overlap");
 }
 
-void Fusion::grow(ArrayRef<Operation *> excluded) {
-  for (Operation *op = contraction->getNextNode(); op; op = op->getNextNode()) {
+/// The first op past `after` that uses one of the tensors that are defined.
+Operation *Fusion::findNextReader(Operation *after) const {
+  Operation *next = nullptr;
+  for (const Definition &definition : definitions) {
+    if (!isa<TensorType>(definition.array.getType()))
+      return nullptr;
+    for (Operation *user : definition.array.getUsers()) {
+      Operation *op = after->getBlock()->findAncestorOpInBlock(*user);
+      if (op && !isSizeQuery(user) && after->isBeforeInBlock(op) &&
+          (!next || op->isBeforeInBlock(next)))
+        next = op;
+    }
+  }
+  return next;
+}
+
+std::vector<Fusion> Fusion::grow(ArrayRef<Operation *> excluded) {
+  std::vector<Fusion> stages{*this};
+  int siblingTrials = 8;
+  int distance = 0;
+  auto getNext = [&](Operation *op) {
+    return ++distance > kHorizon ? findNextReader(op) : op->getNextNode();
+  };
+  for (Operation *op = getNext(contraction); op; op = getNext(op)) {
     if (isa<memref::DeallocOp, gpu::DeallocOp>(op) &&
         op->getNumResults() == 0) {
       frees.push_back(op);
@@ -254,23 +276,27 @@ void Fusion::grow(ArrayRef<Operation *> excluded) {
     }
     bool isConsumer = dependsOnUs(op);
     bool mayBeSibling =
-        !sibling && looksLikeContraction(op) &&
-        !llvm::is_contained(excluded, op) &&
+        !isConsumer && !sibling && siblingTrials > 0 &&
+        looksLikeContraction(op) && !llvm::is_contained(excluded, op) &&
         op->getAttr(HeddleDialect::kScheduleAttrName) ==
             contraction->getAttr(HeddleDialect::kScheduleAttrName);
     if (!isConsumer && !mayBeSibling)
       continue;
+    siblingTrials -= mayBeSibling;
     Fusion trial = *this;
     std::optional<Loops> loops = Loops::get(op);
     // The next GEMM reads a narrow factor faster than a widened one.
     bool taken = isConsumer
                      ? !onlyFeedsFactor(op) && succeeded(trial.addConsumer(op))
                      : loops && succeeded(trial.addSibling(*loops));
-    if (taken && trial.isSound())
-      *this = std::move(trial);
-    else if (isConsumer)
-      return;
+    if (taken && trial.isSound()) {
+      *this = stages.emplace_back(std::move(trial));
+      distance = 0;
+    } else if (isConsumer) {
+      break;
+    }
   }
+  return stages;
 }
 
 bool Fusion::productsMeet() const {
@@ -285,7 +311,9 @@ bool Fusion::productsMeet() const {
 llvm::Expected<Fusion> Fusion::match(Operation *contraction,
                                      const MatchOptions &options, Block &code) {
   Fusion base(options, code);
-  base.contraction = contraction;
+  base.contraction = base.horizon = contraction;
+  for (int step = 0; step < kHorizon && base.horizon; ++step)
+    base.horizon = base.horizon->getPrevNode();
   if (Fusion eager = base; !llvm::errorToBool(eager.start())) {
     base = std::move(eager);
   } else {
@@ -301,9 +329,9 @@ llvm::Expected<Fusion> Fusion::match(Operation *contraction,
     Fusion fusion = base;
     if (excluded.size() == maxAttempts)
       fusion.sibling = contraction;
-    fusion.grow(excluded);
+    std::vector<Fusion> stages = fusion.grow(excluded);
     if (fusion.products.size() == 1 || fusion.productsMeet())
-      return fusion;
+      return chooseNarrowest(stages);
     excluded.push_back(fusion.sibling);
   }
 }

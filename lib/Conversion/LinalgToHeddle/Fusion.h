@@ -67,6 +67,10 @@ struct Factor {
   }
 };
 
+/// How many ops a search through a block looks at before it assumes the worst.
+/// That keeps matching linear in the size of a function.
+constexpr int kHorizon = 64;
+
 /// What becomes one `heddle.gemm`. A copy can try to take more, and be dropped:
 /// copies share only the block of scalar code, which just grows.
 class Fusion {
@@ -148,7 +152,9 @@ private:
 
   // Fusion.cpp: growing.
   llvm::Error start();
-  void grow(llvm::ArrayRef<mlir::Operation *> excluded);
+  mlir::Operation *findNextReader(mlir::Operation *after) const;
+  /// Takes in all that it can, and returns itself after each op that it took.
+  std::vector<Fusion> grow(llvm::ArrayRef<mlir::Operation *> excluded);
   mlir::LogicalResult addConsumer(mlir::Operation *op);
   mlir::LogicalResult define(const Loops &loops, size_t output,
                              llvm::ArrayRef<Axes> axes, mlir::Value element);
@@ -160,9 +166,14 @@ private:
                                                      mlir::Operation *reader);
   bool productsMeet() const;
 
+  // Narrowest.cpp: where to stop.
+  static const Fusion &chooseNarrowest(llvm::ArrayRef<Fusion> stages);
+
   // Hazards.cpp: what memrefs allow.
-  static mlir::Operation *findWriter(mlir::Value buffer,
-                                     mlir::Operation *reader);
+  /// The last op before `reader` that may write `buffer`, or else the horizon.
+  mlir::Operation *findWriter(mlir::Value buffer,
+                              mlir::Operation *reader) const;
+  bool seesMemberWrite(const Source &source) const;
   bool isReadLater(mlir::Value buffer, mlir::Operation *after) const;
   bool canAbsorb(mlir::Operation *writer, mlir::Value buffer,
                  mlir::Operation *reader) const;
@@ -175,6 +186,8 @@ private:
   /// The axes of the contraction's loops.
   llvm::SmallVector<Axes> loopAxes;
   mlir::Operation *sibling = nullptr;
+  /// Where searches for writers end, if not at the start of the block.
+  mlir::Operation *horizon = nullptr;
   /// Whether ops that write memrefs may be taken in as producers.
   bool absorbs = true;
   /// What is left for more scalar ops. It also bounds the recursion.

@@ -257,7 +257,7 @@ struct GroupGemms : heddle::impl::GroupGemmsPassBase<GroupGemms> {
   }
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     ScheduleAttr defaults =
         parseScheduleOption(getOperation()->getLoc(), schedule);
     if (!target || !defaults)

@@ -12,11 +12,14 @@
 using namespace heddle;
 using namespace mlir;
 
-Operation *Fusion::findWriter(Value buffer, Operation *reader) {
-  Operation *op = reader->getPrevNode();
-  while (op && !mayWrite(op, buffer))
-    op = op->getPrevNode();
-  return op;
+Operation *Fusion::findWriter(Value buffer, Operation *reader) const {
+  Value root = getRootBuffer(buffer);
+  Operation *allocation = isAllocation(root) ? root.getDefiningOp() : nullptr;
+  for (Operation *op = reader->getPrevNode(); op && op != allocation;
+       op = op->getPrevNode())
+    if (op == horizon || mayWrite(op, buffer))
+      return op;
+  return nullptr;
 }
 
 /// Whether `op` replaces all of `buffer`.
@@ -40,31 +43,58 @@ static bool mayRead(Operation *op, Value buffer) {
   });
 }
 
-/// Whether `root` is an allocation that only ops with known effects get to see.
-static bool isPrivate(Value root) {
-  SmallVector<Operation *> users(root.getUsers());
-  while (!users.empty()) {
-    Operation *user = users.pop_back_val();
-    if (getViewSource(user))
-      llvm::append_range(users, user->getUsers());
-    else if (!isSizeQuery(user) &&
-             (isMemoryEffectFree(user) || user->getNumResults() > 0 ||
-              !isa<MemoryEffectOpInterface>(user)))
-      return false;
-  }
-  return isAllocation(root);
+/// Whether `root` is an allocation that only a few ops with known effects get
+/// to see, and none of them after `last`.
+static bool isUnseenAfter(Value root, Operation *last) {
+  if (!isAllocation(root) || root.getParentBlock() != last->getBlock())
+    return false;
+  SmallVector<Value> views{root};
+  for (int uses = 0; !views.empty();)
+    for (Operation *user : views.pop_back_val().getUsers()) {
+      if (++uses > 4 * kHorizon)
+        return false;
+      if (getViewSource(user)) {
+        llvm::append_range(views, user->getResults());
+        continue;
+      }
+      if (isSizeQuery(user))
+        continue;
+      if (isMemoryEffectFree(user) || user->getNumResults() > 0 ||
+          !isa<MemoryEffectOpInterface>(user))
+        return false;
+      Operation *op = last->getBlock()->findAncestorOpInBlock(*user);
+      if (!hasSingleEffect<MemoryEffects::Free>(user) &&
+          (!op || last->isBeforeInBlock(op)))
+        return false;
+    }
+  return true;
 }
 
 /// Whether anything but the members may see what `buffer` holds after `after`.
 bool Fusion::isReadLater(Value buffer, Operation *after) const {
-  for (Operation *op = after->getNextNode(); op; op = op->getNextNode()) {
-    if (!members.contains(op) && mayTouch(op, buffer) && mayRead(op, buffer))
+  Operation *op = after;
+  for (int distance = 0; distance < kHorizon && op->getNextNode(); ++distance) {
+    op = op->getNextNode();
+    if (members.contains(op))
+      distance = 0;
+    else if (mayTouch(op, buffer) && mayRead(op, buffer))
       return true;
     if (llvm::is_contained(op->getOperands(), buffer) && overwrites(op, buffer))
       return false;
   }
-  Value root = getRootBuffer(buffer);
-  return root.getParentBlock() != after->getBlock() || !isPrivate(root);
+  return !isUnseenAfter(getRootBuffer(buffer), op);
+}
+
+/// Whether `source` reads anything that a member has written. Ops that write
+/// only a part of it may stand in between.
+bool Fusion::seesMemberWrite(const Source &source) const {
+  Operation *writer = findWriter(source.touched, source.reader);
+  while (writer && !members.contains(writer)) {
+    if (writer == horizon || overwrites(writer, source.touched))
+      return false;
+    writer = findWriter(source.touched, writer);
+  }
+  return writer != nullptr;
 }
 
 bool Fusion::canAbsorb(Operation *writer, Value buffer,
@@ -106,7 +136,7 @@ bool Fusion::isSound() {
     if (!source.touched)
       continue;
     // The read moves down to the GEMM, and the members' writes are gone.
-    if (members.contains(findWriter(source.touched, source.reader)))
+    if (seesMemberWrite(source))
       return false;
     Operation *reader =
         position->getBlock()->findAncestorOpInBlock(*source.reader);

@@ -112,6 +112,10 @@ bool Loops::onlyForwards() const {
   return element == body.getArgument(0);
 }
 
+bool Loops::onlyWidens() const {
+  return onlyForwards() && maps.front() == maps.back();
+}
+
 bool heddle::looksLikeContraction(Operation *op) {
   auto linalg = dyn_cast<linalg::LinalgOp>(op);
   if (!linalg || linalg.getNumReductionLoops() == 0)

@@ -22,6 +22,8 @@ struct Loops {
 
   /// Whether it only moves or widens the elements of one array.
   bool onlyForwards() const;
+  /// Whether it also leaves them in their places.
+  bool onlyWidens() const;
 
   mlir::Operation *op;
   /// Null unless `op` is a linalg op.

@@ -75,6 +75,10 @@ SmallVector<GemmOp> heddle::matchGemms(RewriterBase &rewriter,
       decline(op, toString(fusion.takeError()), /*fatal=*/false);
       continue;
     }
+    if (op->getOperands().back().getDefiningOp<tensor::EmptyOp>())
+      emitWarning(op->getLoc())
+          << "'" << op->getName() << "' adds to a 'tensor.empty', "
+          << "so its result may be anything; fill that first";
     taken.insert_range(fusion->members);
     gemms.push_back(gemmRewriter.rewrite(*fusion));
   }
@@ -88,7 +92,7 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
   using Base::Base;
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     if (!target)
       return signalPassFailure();
     auto decline = [&](Operation *op, const Twine &reason, bool fatal) {

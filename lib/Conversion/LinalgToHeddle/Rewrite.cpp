@@ -165,10 +165,10 @@ void GemmRewriter::replaceMembers(Fusion &fusion,
         user->getResult(0).replaceAllUsesWith(buffer);
         maybeUnused.insert(user);
       }
-    results.push_back(bufferization::ToTensorOp::create(
+    results.insert(bufferization::ToTensorOp::create(
         b, tensor.getType(), buffer,
         /*restrict=*/true, /*writable=*/false));
-    tensor.replaceUsesWithIf(results.back(), [&](OpOperand &use) {
+    tensor.replaceUsesWithIf(results.back()->getResult(0), [&](OpOperand &use) {
       return !fusion.members.contains(use.getOwner());
     });
   }
@@ -192,10 +192,10 @@ void GemmRewriter::eraseUnused(function_ref<bool(Operation *)> isPending) {
         hasSingleEffect<MemoryEffects::Free>(*op->user_begin()) &&
         op->user_begin()->use_empty())
       listener.eraseOp(*op->user_begin());
-    if (llvm::is_contained(results, op) || !isOpTriviallyDead(op))
+    if (results.contains(op) || !isOpTriviallyDead(op))
       continue;
     auto visit = [&](Operation *nested) {
-      return isPending(nested) || llvm::is_contained(results, nested)
+      return isPending(nested) || results.contains(nested)
                  ? WalkResult::interrupt()
                  : WalkResult::advance();
     };
@@ -216,11 +216,11 @@ void GemmRewriter::eraseUnused(function_ref<bool(Operation *)> isPending) {
 
 void GemmRewriter::finish() {
   eraseUnused([](Operation *) { return false; });
-  for (bufferization::ToTensorOp result : results) {
+  for (Operation *result : results) {
     if (!result->use_empty())
       continue;
-    Value buffer = result.getBuffer();
-    result.erase();
+    Value buffer = result->getOperand(0);
+    result->erase();
     freeAfterLastUse(buffer);
   }
 }

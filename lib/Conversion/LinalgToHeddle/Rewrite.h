@@ -28,7 +28,8 @@ private:
   void eraseUnused(llvm::function_ref<bool(mlir::Operation *)> isPending);
 
   mlir::RewriterBase &listener;
-  llvm::SmallVector<mlir::bufferization::ToTensorOp> results;
+  /// The ops that turn the results' buffers into tensors.
+  llvm::SetVector<mlir::Operation *> results;
   llvm::SetVector<mlir::Operation *> maybeUnused;
   int64_t reads = 0;
 };

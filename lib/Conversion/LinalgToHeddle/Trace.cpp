@@ -335,9 +335,10 @@ Value Fusion::traceProducer(const Loops &loops, Value array, const Indices &at,
                (isFill || !isTensor ||
                 (hasOneReader(array) && loops.outputs.size() == 1 &&
                  loops.op->getBlock() == contraction->getBlock())));
+  // No member may stand where searches for writers do not reach.
   if (!pays || !map.isPermutation() ||
-      (!isTensor &&
-       (loops.outputs.size() > 1 || !canAbsorb(loops.op, array, read.reader))))
+      (!isTensor && (loops.op == horizon || loops.outputs.size() > 1 ||
+                     !canAbsorb(loops.op, array, read.reader))))
     return {};
 
   Indices loopIndices(at.size());

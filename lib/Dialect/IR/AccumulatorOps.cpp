@@ -72,6 +72,17 @@ int64_t ShareOp::getRowBytes(AccumulatorType type, int64_t count) {
                                   getElementBytes(type.getElementType());
 }
 
+static LogicalResult verifyWorkspace(Operation *op, MemRefType workspace,
+                                     int64_t rowBytes) {
+  if (workspace.getRank() != 2 || !workspace.getLayout().isIdentity() ||
+      workspace.getDimSize(1) < rowBytes ||
+      workspace.getDimSize(1) % kCopyGranule != 0)
+    return op->emitOpError()
+           << "expected a workspace with contiguous, aligned rows of at least "
+           << rowBytes << " bytes, found " << workspace;
+  return success();
+}
+
 static LogicalResult verifySharing(Operation *op, TypeRange sums,
                                    MemRefType workspace) {
   if (sums.empty() || !llvm::all_equal(sums))
@@ -80,17 +91,28 @@ static LogicalResult verifySharing(Operation *op, TypeRange sums,
   if (type.getGridColumns() != 1 ||
       op->getParentOfType<RoleOp>().getTeams() != 1)
     return op->emitOpError("expected one team, with one consumer along N");
-  int64_t bytes = ShareOp::getRowBytes(type, int64_t(sums.size()));
-  if (workspace.getRank() != 2 || !workspace.getLayout().isIdentity() ||
-      workspace.getDimSize(1) < bytes ||
-      workspace.getDimSize(1) % kCopyGranule != 0)
-    return op->emitOpError()
-           << "expected a workspace with contiguous, aligned rows of at least "
-           << bytes << " bytes, found " << workspace;
-  return success();
+  return verifyWorkspace(op, workspace,
+                         ShareOp::getRowBytes(type, int64_t(sums.size())));
 }
 
 LogicalResult ShareOp::verify() {
+  if (failed(verifySharing(*this, getAccumulators().getTypes(),
+                           getWorkspace().getType())))
+    return failure();
+  return verifyLanded(*this, getAccumulators());
+}
+
+LogicalResult JoinOp::verify() {
+  MemRefType workspace = getWorkspace().getType();
+  auto role = (*this)->getParentOfType<RoleOp>();
+  if (role.getTeams() != 1)
+    return emitOpError("expected one team");
+  int64_t warps =
+      role.getTeamWarpgroups() * getTraits(Family::Wgmma).warpsPerConsumer;
+  return verifyWorkspace(*this, workspace, warps * ShareOp::kFlagBytes);
+}
+
+LogicalResult ContributeOp::verify() {
   if (failed(verifySharing(*this, getAccumulators().getTypes(),
                            getWorkspace().getType())))
     return failure();
@@ -105,6 +127,38 @@ SmallVector<Value> StoreOp::getArrayOutputs() {
   return llvm::filter_to_vector(getOutputs(), [](Value output) {
     return isa<MemRefType>(output.getType());
   });
+}
+
+Grid StoreOp::getMatrixSize() {
+  auto type = cast<MemRefType>(getArrayOutputs().front().getType());
+  return {type.getDimSize(type.getRank() - 2), type.getShape().back()};
+}
+
+static LogicalResult verifyWraps(StoreOp op) {
+  if (op.getWrapRows() == -1 && op.getWrapColumns() == -1)
+    return success();
+  auto rank = int64_t(op.getIndices().size());
+  auto hasAllIndices = [&](Type type) {
+    auto array = dyn_cast<MemRefType>(type);
+    return array && array.getRank() == rank;
+  };
+  if (op.getEndRow() || op.getWrapRows() == op.getWrapColumns() ||
+      !llvm::all_of(op.getOutputs().getTypes(), hasAllIndices))
+    return op.emitOpError("wraps, and so needs outputs that are arrays of full "
+                          "rank, no end row, and a dimension for each wrap");
+  Grid size = op.getMatrixSize();
+  for (auto [dim, run] : {std::pair(op.getWrapRows(), size.m),
+                          std::pair(op.getWrapColumns(), size.n)}) {
+    if (dim == -1)
+      continue;
+    if (dim < 0 || dim >= rank - 2)
+      return op.emitOpError()
+             << "cannot wrap along " << dim << ", which is no batch dimension";
+    if (ShapedType::isDynamic(run) || run % kWrapStep != 0)
+      return op.emitOpError() << "expected the size that wraps to be a static "
+                              << "multiple of " << kWrapStep;
+  }
+  return success();
 }
 
 LogicalResult StoreOp::verify() {
@@ -144,6 +198,8 @@ LogicalResult StoreOp::verify() {
   if (int64_t(getIndices().size()) != rank)
     return emitOpError() << "expected " << rank << " indices, found "
                          << getIndices().size();
+  if (failed(verifyWraps(*this)))
+    return failure();
   if (!widest)
     return success();
   return verifyEpilogueArrays(*this, getInputs(), outputs, widest.getShape(),

@@ -79,12 +79,20 @@ void HeddleDialect::initialize() {
 LogicalResult
 HeddleDialect::verifyOperationAttribute(Operation *op,
                                         NamedAttribute attribute) {
-  if (attribute.getName() != kScheduleAttrName)
-    return op->emitError() << "unknown attribute " << attribute.getName()
-                           << "; did you mean \"" << kScheduleAttrName << "\"?";
-  if (!isa<ScheduleAttr>(attribute.getValue()))
-    return op->emitError() << "expected " << attribute.getName()
-                           << " to be a #heddle.schedule, found "
-                           << attribute.getValue();
-  return success();
+  StringAttr name = attribute.getName();
+  Attribute value = attribute.getValue();
+  auto expect = [&](bool isRight, StringRef kind) -> LogicalResult {
+    if (isRight)
+      return success();
+    return op->emitError() << "expected " << name << " to be " << kind
+                           << ", found " << value;
+  };
+  if (name == kScheduleAttrName)
+    return expect(isa<ScheduleAttr>(value), "a #heddle.schedule");
+  if (name == kChipAttrName)
+    return expect(isa<StringAttr>(value), "a string");
+  if (name == kIdAttrName)
+    return expect(isa<IntegerAttr>(value), "an integer");
+  return op->emitError() << "unknown attribute " << name << "; did you mean \""
+                         << kScheduleAttrName << "\"?";
 }

@@ -113,6 +113,38 @@ static void describe(GemmLike op, GemmProblem &problem) {
       getEpilogueCost(op.getEpilogue(), op.getInputs(), op.getOutputs());
 }
 
+/// The batch dimension along which `running` go on where their dimension
+/// `inner` ends, while `fixed` stay the same. It is -1 if there is none.
+static int64_t findWrap(int64_t batchRank, ValueRange running, int64_t inner,
+                        ValueRange fixed) {
+  for (int64_t dim = batchRank - 1; dim >= 0; --dim) {
+    auto runsOn = [&](Type type) {
+      auto array = cast<MemRefType>(type);
+      SmallVector<int64_t> strides = array.getStridesAndOffset().first;
+      int64_t count = array.getDimSize(dim);
+      int64_t run = array.getDimSize(inner);
+      return count > 1 && run > 0 && run % kWrapStep == 0 &&
+             count <= kMaxGemmSize / run && strides[inner] > 0 &&
+             strides[dim] % run == 0 && strides[dim] / run == strides[inner];
+    };
+    auto stays = [&](Type type) {
+      return cast<MemRefType>(type).getStridesAndOffset().first[dim] == 0;
+    };
+    if (llvm::all_of(running.getTypes(), runsOn) &&
+        llvm::all_of(fixed.getTypes(), stays))
+      return dim;
+  }
+  return -1;
+}
+
+Wraps heddle::getWraps(GemmOp gemm) {
+  int64_t batchRank = int64_t(gemm.getShape().size()) - 2;
+  int64_t rank = gemm.getLhs().getType().getRank();
+  Value lhs = gemm.getLhs();
+  return {findWrap(batchRank, lhs, rank - 2, gemm.getRhs()),
+          findWrap(batchRank, gemm.getRhs(), rank - 1, lhs)};
+}
+
 GemmProblem GemmOp::getProblem() {
   ArrayRef<int64_t> lhs = getLhs().getType().getShape();
   GemmProblem problem;
@@ -122,9 +154,26 @@ GemmProblem GemmOp::getProblem() {
   };
   problem.rank = int64_t(lhs.size());
   problem.m = guess(lhs.end()[-2], kUsualSize);
-  problem.n = guess(getShape().back(), kUsualSize);
+  auto rhs = cast<MemRefType>(getRhs().front().getType());
+  problem.n = guess(rhs.getShape().back(), kUsualSize);
   problem.k = guess(lhs.back(), kUsualSize);
+  Wraps wraps = getWraps(*this);
   for (auto [dim, size] : llvm::enumerate(lhs.drop_back(2))) {
+    if (int64_t(dim) == wraps.rows) {
+      problem.rowRun = problem.m;
+      problem.m *= size;
+      continue;
+    }
+    if (int64_t(dim) == wraps.columns) {
+      problem.columnRun = problem.n;
+      problem.n *= size;
+      continue;
+    }
+    if (size != 1) {
+      problem.lhsRepeats |=
+          getLhs().getType().getStridesAndOffset().first[dim] == 0;
+      problem.rhsRepeats |= rhs.getStridesAndOffset().first[dim] == 0;
+    }
     int64_t &count =
         dim + 2 < getShape().size() ? problem.batch : problem.outerK;
     count = int64_t(std::min<uint64_t>(

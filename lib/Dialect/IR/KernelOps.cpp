@@ -111,6 +111,19 @@ LogicalResult LaunchOp::verifyRegions() {
   return verifySharedMemory(*this);
 }
 
+LogicalResult heddle::checkSharedBytes(LaunchOp launch, const Chip &chip) {
+  uint64_t bytes = launch.getSharedBytes().value_or(0);
+  bool isStatic = launch.getStaticShared();
+  uint64_t limit =
+      isStatic ? chip.maxStaticSharedBytes : chip.sharedBytesPerBlock();
+  if (bytes <= limit)
+    return success();
+  return launch.emitOpError()
+         << "needs " << bytes << " bytes of " << (isStatic ? "static " : "")
+         << "shared memory, and a block on " << chip.name << " can have "
+         << limit;
+}
+
 int64_t LaunchOp::getWarpgroups() {
   int64_t warpgroups = 0;
   for (RoleOp role : getOps<RoleOp>())
@@ -123,7 +136,18 @@ static Operation *findOpWith(RoleOp role) {
   return findOp(role, [](Operation *op) { return op->hasTrait<Trait>(); });
 }
 
-bool RoleOp::isCollective() { return findOpWith<Collective>(*this); }
+bool RoleOp::isCollective() {
+  if (getThreads() == Threads::Inferred)
+    return findOpWith<Collective>(*this);
+  return getThreads() == Threads::All;
+}
+
+/// Whether `op` waits for every thread of the block.
+static bool isBlockBarrier(Operation *op) {
+  if (auto barrier = dyn_cast<NVVM::BarrierOp>(op))
+    return !barrier.getNumberOfThreads();
+  return isa<gpu::BarrierOp, NVVM::Barrier0Op>(op);
+}
 
 int64_t RoleOp::getStagingBytes() {
   StagingAttr staging = getStagingAttr();
@@ -164,19 +188,21 @@ LogicalResult RoleOp::verifyRegions() {
                          << getCaptures().getTypes() << "), found ("
                          << getBody()->getArgumentTypes() << ")";
 
-  if (Operation *barrier =
-          findOp(*this, llvm::IsaPred<gpu::BarrierOp, NVVM::Barrier0Op>);
+  if (Operation *barrier = findOp(*this, isBlockBarrier);
       barrier && (!isCollective() ||
                   !llvm::hasSingleElement(getParentOp().getOps<RoleOp>())))
     return barrier->emitOpError(
         "would wait forever for the threads that do not run this role");
 
   Operation *collective = findOpWith<Collective>(*this);
+  if (collective && getThreads() == Threads::One)
+    return collective->emitOpError("needs a role that runs on all its threads");
   if (Operation *single = findOpWith<SingleThread>(*this);
-      single && collective) {
+      single && isCollective()) {
     InFlightDiagnostic error = single->emitOpError(
         "needs a role that runs on one thread; give it a role of its own");
-    error.attachNote(collective->getLoc()) << "this op needs all threads";
+    if (collective)
+      error.attachNote(collective->getLoc()) << "this op needs all threads";
     return error;
   }
   return failure(walk([&](Operation *op) {

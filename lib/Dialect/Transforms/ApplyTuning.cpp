@@ -1,5 +1,6 @@
 //===- ApplyTuning.cpp - Reads tuning files -------------------------------===//
 
+#include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
@@ -16,22 +17,82 @@ using namespace heddle;
 using namespace mlir;
 namespace json = llvm::json;
 
-constexpr int64_t kTuningVersion = 1;
+constexpr int64_t kTuningVersion = 2;
 
-std::string heddle::getTuningKey(GemmOp gemm) {
-  GemmProblem problem = gemm.getProblem();
-  std::string key;
-  llvm::raw_string_ostream out(key);
+static void spellSizes(raw_ostream &out, const GemmProblem &problem) {
   out << llvm::formatv("{0}x{1}x{2}x{3}x{4} {5}{6}", problem.batch, problem.m,
                        problem.n, problem.outerK, problem.k,
                        problem.lhsIsKContiguous ? 'n' : 't',
                        problem.rhsIsKContiguous ? 't' : 'n');
+}
+
+static auto getComputingOps(GemmOp gemm) {
+  return llvm::make_filter_range(
+      gemm.getEpilogue().front().without_terminator(),
+      [](Operation &op) { return !op.hasTrait<OpTrait::ConstantLike>(); });
+}
+
+/// The strides, and whether the first element may lie within a 16-byte piece.
+static void spellLayout(raw_ostream &out, MemRefType array) {
+  auto [strides, offset] = array.getStridesAndOffset();
+  out << '[';
+  llvm::interleave(
+      strides, out,
+      [&](int64_t stride) {
+        out << (ShapedType::isDynamic(stride) ? "?" : std::to_string(stride));
+      },
+      ",");
+  out << ']';
+  if (ShapedType::isDynamic(offset) ||
+      offset * getElementBytes(array) % kCopyGranule != 0)
+    out << '+';
+}
+
+std::string heddle::getTuningKey(GemmOp gemm) {
+  std::string key;
+  llvm::raw_string_ostream out(key);
+  spellSizes(out, gemm.getProblem());
+  auto spellOperands = [&](StringRef label, ValueRange operands) {
+    out << (operands.empty() ? "" : label);
+    for (Value operand : operands) {
+      out << ' ' << getElementTypeOrSelf(operand);
+      if (auto array = dyn_cast<MemRefType>(operand.getType()))
+        spellLayout(out, array);
+    }
+  };
+  spellOperands("", gemm.getLhs());
+  spellOperands("", gemm.getRhs());
+  spellOperands(" ins", gemm.getInputs());
+  spellOperands(" outs", gemm.getOutputs());
+  out << ' ' << stringifyArithmetic(gemm.getArithmetic());
+  for (Operation &op : getComputingOps(gemm)) {
+    out << ' ' << op.getName().stripDialect();
+    for (Type type : op.getResultTypes())
+      out << ':' << type;
+  }
+  return key;
+}
+
+/// The key in files of version 1. It names no strides, and counts matrices that
+/// wrap as a batch.
+static std::string getVersion1Key(GemmOp gemm) {
+  GemmProblem problem = gemm.getProblem();
+  if (problem.rowRun) {
+    problem.batch *= problem.m / problem.rowRun;
+    problem.m = problem.rowRun;
+  }
+  if (problem.columnRun) {
+    problem.batch *= problem.n / problem.columnRun;
+    problem.n = problem.columnRun;
+  }
+  std::string key;
+  llvm::raw_string_ostream out(key);
+  spellSizes(out, problem);
   for (Value operand : gemm->getOperands())
     out << ' ' << getElementTypeOrSelf(operand);
   out << ' ' << stringifyArithmetic(gemm.getArithmetic());
-  for (Operation &op : gemm.getEpilogue().front().without_terminator())
-    if (!op.hasTrait<OpTrait::ConstantLike>())
-      out << ' ' << op.getName().stripDialect();
+  for (Operation &op : getComputingOps(gemm))
+    out << ' ' << op.getName().stripDialect();
   return key;
 }
 
@@ -71,7 +132,10 @@ struct ApplyTuning : heddle::impl::ApplyTuningPassBase<ApplyTuning> {
 
   void runOnOperation() override {
     Location location = FileLineColLoc::get(&getContext(), file, 0, 0);
-    auto texts = readTuning(file, chip);
+    const Chip *target = settleChip(getOperation(), chip);
+    if (!target)
+      return signalPassFailure();
+    auto texts = readTuning(file, target->name);
     if (!texts) {
       emitError(location, "cannot use the tuning file: ")
           << toString(texts.takeError());
@@ -84,8 +148,12 @@ struct ApplyTuning : heddle::impl::ApplyTuningPassBase<ApplyTuning> {
         return signalPassFailure();
     }
     getOperation()->walk([&](GemmOp gemm) {
-      if (!gemm.getSchedule() && !gemm.getProblem().dynamic)
-        gemm.setScheduleAttr(schedules.lookup(getTuningKey(gemm)));
+      if (gemm.getSchedule() || gemm.getProblem().dynamic)
+        return;
+      // The keys of the two versions never look alike.
+      ScheduleAttr tuned = schedules.lookup(getTuningKey(gemm));
+      gemm.setScheduleAttr(tuned ? tuned
+                                 : schedules.lookup(getVersion1Key(gemm)));
     });
   }
 };

@@ -278,8 +278,12 @@ static LogicalResult lowerChannels(LaunchOp launch, const Chip &chip) {
     rings[channel.getSymNameAttr()] = createRing(channel, chip, symbols);
   }
 
-  for (RoleOp role : launch.getOps<RoleOp>())
+  for (RoleOp role : launch.getOps<RoleOp>()) {
+    // The arrival counts have to hold whatever ops are erased later.
+    if (role.isCollective() && !channels.empty())
+      role.setThreads(Threads::All);
     lowerTurns(role, rings);
+  }
 
   MLIRContext *context = launch.getContext();
   TypeConverter types;
@@ -308,7 +312,7 @@ struct LowerChannels : heddle::impl::LowerChannelsPassBase<LowerChannels> {
   using Base::Base;
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     if (!target)
       return signalPassFailure();
     getOperation()->walk([&](LaunchOp launch) {

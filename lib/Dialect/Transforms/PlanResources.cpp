@@ -57,7 +57,8 @@ static RegisterDemand getDemand(const Chip &chip, RoleOp role) {
     state.checksBounds |= type.isInteger();
   }
   role.walk([&](CopyOp copy) { state.checksBounds |= copy.getClipped(); });
-  state.locatesWork = containsOp<ShareOp, PickOp, ReadOp>(role->getParentOp());
+  state.locatesWork =
+      containsOp<ContributeOp, ShareOp, PickOp, ReadOp>(role->getParentOp());
   RegisterDemand demand = getProducerDemand(warpgroups, state);
   if (role.isCollective()) {
     Family family = Family::Wgmma;
@@ -125,7 +126,7 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
                                         bool spillReady, bool explain) {
   // Once channels are lowered, their offsets are part of the code.
   if (launch.getSharedBytes() && launch.getOps<ChannelOp>().empty())
-    return success();
+    return checkSharedBytes(launch, chip);
   if (!launch.getOps<BarriersOp>().empty())
     return launch.emitOpError("has barriers, so its shared memory must be laid "
                               "out already, with no channels left");
@@ -175,7 +176,7 @@ struct PlanResources : heddle::impl::PlanResourcesPassBase<PlanResources> {
   using Base::Base;
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     if (!target)
       return signalPassFailure();
     getOperation()->walk([&](LaunchOp launch) {

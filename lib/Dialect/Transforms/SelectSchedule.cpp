@@ -74,7 +74,7 @@ struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
   }
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     ScheduleAttr defaults =
         parseScheduleOption(getOperation()->getLoc(), schedule);
     if (!target || !defaults)

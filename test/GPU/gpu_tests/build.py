@@ -12,14 +12,16 @@ from heddle._jobs import Job, compile_all
 from heddle._layer import Layer
 from heddle.demo import SOURCE as DEMO
 
-from . import FORMS, INPUTS, LIBRARIES
+from . import FORMS, INPUTS, LIBRARIES, activation_cases, type_cases
 from .build_programs import DESCRIBED, build_programs, describe
-from .cases import CASES
+from .cases import CASES, NEIGHBOURS
 from .chain_cases import CHAINS
-from .generated import SEEDS, draw
+from .generated import FUNCTION_SEEDS, SEEDS, draw, draw_function
 from .group_cases import list_sources
+from .head_cases import HEADS
 
 QUICK_SEEDS = 60
+QUICK_FUNCTIONS = 20
 LAYERS = {
     "dynamic": Layer(None, None, None),
     "gelu": Layer(1, 2**16, 8, "f16", bias=True, activation="gelu"),
@@ -32,13 +34,13 @@ def read_words(source: str, mark: str) -> list[str]:
     return source.partition(f"// {mark}:")[2].partition("\n")[0].split()
 
 
-def list_jobs(seeds: range, options: list[str]) -> list[Job]:
+def list_jobs(quick: bool, options: list[str]) -> list[Job]:
     jobs = []
 
     def add(name: str, source: str, *own: str) -> None:
         jobs.append(Job(source, LIBRARIES / f"{name}.so", [*own, *options]))
 
-    for case in CASES:
+    for case in (*CASES, *NEIGHBOURS.values()):
         add(case.name, case.gemm.to_mlir(), "--schedule", case.schedule, *case.options)
     for name, layer in LAYERS.items():
         add(name, layer.to_mlir(), *(["--schedule=tile=128x96x64"] if layer.residual else []))
@@ -55,7 +57,16 @@ def list_jobs(seeds: range, options: list[str]) -> list[Job]:
     for path in sorted(FORMS.rglob("*.mlir")):
         if path.stem != "output_aliases_input":
             add(path.stem, path.read_text())
-    for seed in seeds:
+    for name, heads in HEADS.items():
+        add(name, heads.to_mlir(), "--schedule", heads.schedule, "--max-kernels=2")
+    for element in type_cases.TYPES:
+        add(f"type_{element}", type_cases.to_mlir(element))
+    add("activations", activation_cases.to_mlir("tile = 64x16x16"))
+    add("activations_sm_80", activation_cases.to_mlir("tile = 32x32x16"), "--chip=sm_80")
+    for seed in FUNCTION_SEEDS[:QUICK_FUNCTIONS] if quick else FUNCTION_SEEDS:
+        script = draw_function(seed)
+        add(f"function_{seed}", script.to_mlir(), *script.options)
+    for seed in SEEDS[:QUICK_SEEDS] if quick else SEEDS:
         program = draw(seed)
         add(f"generated_{seed}", program.to_mlir(), *program.options)
     return jobs + [describe(job) for job in jobs if job.output.stem in DESCRIBED]
@@ -63,11 +74,11 @@ def list_jobs(seeds: range, options: list[str]) -> list[Job]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="only some of the generated layers")
+    parser.add_argument("--quick", action="store_true", help="only some of the generated tests")
     parser.add_argument("--match", default="", help="only libraries whose names have this pattern")
     own, options = parser.parse_known_args()
     LIBRARIES.mkdir(exist_ok=True)
-    jobs = list_jobs(SEEDS[:QUICK_SEEDS] if own.quick else SEEDS, options)
+    jobs = list_jobs(own.quick, options)
     jobs = [job for job in jobs if re.search(own.match, job.output.stem)]
     build_programs()
     failed = 0

@@ -180,6 +180,18 @@ def families() -> Iterator[Case]:
         yield Case(f"family_random_{index}", gemm, schedule)
 
 
+#: What test_neighbours.py runs beside other work.
+NEIGHBOURS = {
+    case.name: case
+    for case in (
+        Case("beside_small", Gemm(128, 128, 128)),
+        Case("beside_slow", Gemm(128, 128, 65536), "tile=128x128x64,cluster=1x1,split=1"),
+        Case("beside_thin_split", Gemm(1, 1024, 8192), "split=8"),
+        Case("beside_split", Gemm(512, 512, 16384), "tile=128x256x64,cluster=1x1,split=16"),
+        Case("beside_cluster_split", Gemm(1024, 1024, 16384), "cluster=2x1,split=3"),
+    )
+}
+
 CASES = [
     *forms(),
     *families(),

@@ -31,3 +31,9 @@ class Chains(GpuTest):
                 load(name).chain(a, b, c, y)
                 middle = (a.double() @ b.double()).to(dtype)
                 self.assert_same(y.double(), middle.double() @ c.double())
+
+    def test_clusters_that_wait_for_each_others_sums(self) -> None:
+        a, b = draw(64, 256, dtype=torch.float16), draw(256, 64, dtype=torch.float16)
+        c = torch.full((64, 64), torch.nan, device="cuda")
+        load("shared_sums").gemm(a, b, c)
+        self.assert_same(c.double(), a.double() @ b.double())

@@ -1,4 +1,4 @@
-"""Every generated layer against its reference."""
+"""Every generated layer and function against its reference."""
 
 import functools
 
@@ -6,7 +6,7 @@ import torch
 
 from heddle._tensors import get_dtype
 
-from .generated import SEEDS, draw
+from .generated import FUNCTION_SEEDS, SEEDS, draw, draw_function
 from .generated.program import Argument
 from .support import GpuTest, load
 
@@ -62,5 +62,36 @@ class Generated(GpuTest):
             self.assertTrue(torch.equal(buffer, store(argument, value)[1]), "wrote elsewhere")
 
 
+class GeneratedFunctions(GpuTest):
+    def run_function(self, seed: int) -> None:
+        script = draw_function(seed)
+        values, passed, buffers = [], [], []
+        for argument in script.arguments:
+            values.append(torch.randint(-4, 5, argument.shape or (), device="cuda").double())
+            array, buffer = (argument.value, None)
+            if argument.shape:
+                array, buffer = store(argument, values[-1])
+            passed.append(array)
+            buffers.append(buffer)
+
+        found = load(f"function_{seed}").layer(*passed)
+        expected = script.evaluate(values)
+        found = found if isinstance(found, tuple) else [found][: len(expected)]
+        for tensor, result in zip(found, expected, strict=True):
+            self.assertFalse(result.isnan().any())
+            self.assert_same(tensor.double(), result)
+        for argument, value, array, buffer in zip(
+            script.arguments, values, passed, buffers, strict=True
+        ):
+            if argument.shape:
+                self.assert_same(array.double(), value)
+                # Zeros of either sign are right.
+                array.copy_(value)
+                self.assertTrue(torch.equal(buffer, store(argument, value)[1]), "wrote elsewhere")
+
+
+for each in FUNCTION_SEEDS:
+    test = functools.partialmethod(GeneratedFunctions.run_function, each)
+    setattr(GeneratedFunctions, f"test_{each}", test)
 for each in SEEDS:
     setattr(Generated, f"test_{each}", functools.partialmethod(Generated.run_layer, each))

@@ -3,6 +3,9 @@
 import torch
 from torch.nn import functional
 
+from heddle._tensors import get_dtype
+
+from .head_cases import HEADS
 from .support import GpuTest, load, load_unused, randn
 
 
@@ -73,3 +76,14 @@ class SpeedFeatures(GpuTest):
         a, w, bias, residual = randn(301, 72), randn(328, 72), randn(328), randn(301, 328)
         expected = a.double() @ w.double().T + bias + residual
         self.assert_close(load("residual").layer(a, w, bias, residual), expected)
+
+    def test_results_that_are_laid_out_by_heads(self) -> None:
+        for name, case in HEADS.items():
+            x, w = (randn(*case.get_shape(axes)) for axes in ("btk", "hdk"))
+            added = randn(*case.get_shape(case.order), dtype=get_dtype(case.element))
+            expected = torch.einsum(f"btk,hdk->{case.order}", x.double(), w.double()) + added
+            # The matrices after the last must stay as they are.
+            whole = torch.full((3, *added.shape), torch.nan, dtype=added.dtype, device="cuda")
+            with self.subTest(name):
+                self.assert_close(load(name).layer(x, w, added, out=whole[1]), expected)
+                self.assertTrue(whole[::2].isnan().all())

@@ -157,9 +157,17 @@ FAULTS = [
     (
         "split",
         CHANNELS,
-        r"(heddle.share %\S+ as) (%\w+) of (%\w+)",
-        r"\1 \3 of \3",
+        r"(heddle.join %\S+ as) (%\w+) of (%\w+)(.*heddle.contribute %\S+ as) %\w+",
+        r"\1 \3 of \3\4 \3",
         "cannot be part 2 of 2",
+    ),
+    ("split", CHANNELS, rf"heddle.join{LINE}", "", "follows no 'heddle.join'"),
+    (
+        "split",
+        CHANNELS,
+        r"(%\w+) = (heddle.contribute[^\n]*\n)",
+        r"\2\1 = arith.constant 3 : i32\n",
+        "reads sums that block .* has not shared",
     ),
     ("split", CHANNELS, r"limit\(2\)", "limit(1)", "has 2 parts, and a limit of 1"),
     (

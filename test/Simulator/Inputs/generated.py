@@ -1,4 +1,4 @@
-"""The smaller ones of the generated layers, each against its own linalg ops."""
+"""The smaller ones of the generated layers or functions, each against its own linalg ops."""
 
 import math
 import os
@@ -6,14 +6,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from gpu_tests.generated import draw
+from gpu_tests.generated import draw, draw_function
 
 MAX_ELEMENTS = 30_000
+KIND, COUNT = sys.argv[1:]
 
 
 def simulate(seed: int) -> bool | None:
     """None if the layer is too large, or needs no kernel."""
-    program = draw(seed)
+    program = {"layers": draw, "functions": draw_function}[KIND](seed)
     options = [x for x in program.options if not x.startswith(("--require", "--max-kernels"))]
     for index, argument in enumerate(program.arguments):
         if argument.shape and math.prod(argument.shape) > MAX_ELEMENTS:
@@ -27,10 +28,10 @@ def simulate(seed: int) -> bool | None:
     if "nothing to simulate" in result.stderr:
         return None
     if result.returncode != 0:
-        print(f"layer {seed}: {result.stderr}")
+        print(f"seed {seed}: {result.stderr}")
     return result.returncode == 0
 
 
 with ThreadPoolExecutor(os.cpu_count()) as pool:
-    outcomes = list(pool.map(simulate, range(int(sys.argv[1]))))
+    outcomes = list(pool.map(simulate, range(int(COUNT))))
 print(f"{outcomes.count(True)} right, {outcomes.count(False)} wrong")

@@ -1,4 +1,4 @@
-"""Compiled functions as PyTorch ops, for torch.compile."""
+"""Compiled functions as PyTorch ops, for torch.compile and the other tracers."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ class _Op:
 
     def _launch(self, operands: Sequence[Any]) -> Any:
         count = len(self._entry.arguments)
-        results = self._function(*operands[:count], out=operands[count:] or None)
+        results = self._function._launch(torch, operands[:count], operands[count:] or None)
         return results if self._results else None
 
     def _copy_misfits(self, operands: Sequence[Any]) -> dict[int, Any]:

@@ -96,6 +96,7 @@ class EntryPoint:
         self.results = [Parameter.from_json(item) for item in data["results"]]
         self._function = bind(data["symbol"], self.arguments + self.results)
         self._query = data.get("sizes_symbol") and bind(data["sizes_symbol"], self.arguments)
+        self._load = data.get("load_symbol") and bind(data["load_symbol"], [])
 
     def _check(self, status: _Status) -> None:
         if status.code != 0:
@@ -106,6 +107,11 @@ class EntryPoint:
         status = self._function(*values)
         if status.code:
             self._check(status)
+
+    def preload(self, stream: int) -> None:
+        if not self._load:
+            raise HeddleError(f"{self.name}: its library is too old to preload; compile it again")
+        self._check(self._load(stream))
 
     def get_result_shapes(self, *arguments: float | None) -> list[tuple[int, ...]]:
         """The shapes of the results of a call with these arguments."""

@@ -10,6 +10,7 @@ from ._compile import compile, get_chip
 from ._layer import ACTIVATIONS, Layer
 from ._library import ALIGNMENT
 from ._tensors import Function
+from ._tracing import is_watched, refuse_tangents
 
 _TYPES = {"torch.float16": "f16", "torch.bfloat16": "bf16", "torch.float32": "f32"}
 
@@ -61,14 +62,16 @@ def _pack(x: Any) -> Any:
 
 def run(x: Any, w: Any, bias: Any, activation: str | None) -> Any:
     """Takes checked arguments. The result is contiguous, and no view."""
+    import torch
+
     layer = _get_layer(w.shape, x.dtype, x.device, bias is not None, activation)
     weights = (_pack(w),) if bias is None else (_pack(w), _pack(bias))
     if x.dim() == 2:
-        return layer(_pack(x), *weights)
+        return layer._launch(torch, (_pack(x), *weights), None)
     (*outer, k), n = x.shape, w.shape[0]
     m = math.prod(outer)
     y = x.new_empty((*outer, n))
-    layer(_pack(x).view(m, k), *weights, out=y.view(m, n))
+    layer._launch(torch, (_pack(x).view(m, k), *weights), (y.view(m, n),))
     return y
 
 
@@ -84,9 +87,11 @@ def linear(x: Any, w: Any, bias: Any = None, activation: str | None = None) -> A
     needs_grad = torch.is_grad_enabled() and (
         x.requires_grad or w.requires_grad or (bias is not None and bias.requires_grad)
     )
-    # Going through PyTorch's dispatcher takes longer than the launch.
-    if not needs_grad and not torch.compiler.is_compiling():
-        return run(x, w, bias, activation)
+    if not torch.compiler.is_compiling():
+        # Going through PyTorch's dispatcher takes longer than the launch.
+        if not needs_grad and not is_watched(torch):
+            return run(x, w, bias, activation)
+        refuse_tangents("linear", (x, w, bias))
     from ._linear_op import linear_op
 
     return linear_op(x, w, bias, activation)

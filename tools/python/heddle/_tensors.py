@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ._library import EntryPoint, Parameter, open_library
+from ._tracing import is_watched, refuse_tangents
 
 _MAX_PLANS = 1024
 
@@ -193,15 +194,31 @@ class Function:
                 plan.results.append((shape, tensor.stride(), tensor.dtype))
         return plan
 
+    def preload(self) -> None:
+        """Loads the library's kernels and constants onto PyTorch's current device.
+
+        Otherwise the first call does, and may wait for the kernels of other streams.
+        """
+        import torch
+
+        # The default stream names no device until PyTorch has made that one's context current.
+        torch.cuda.current_stream().query()
+        self._entry.preload(torch.cuda.current_stream().cuda_stream)
+
     def __call__(self, *arguments: Any, out: Any = None) -> Any:
         import torch
 
-        if torch.compiler.is_dynamo_compiling():
-            from ._function_op import call_op
-
-            return call_op(self._entry.handle, *arguments, out=out)
         if out is not None and not isinstance(out, (tuple, list)):
             out = (out,)
+        if not torch.compiler.is_dynamo_compiling():
+            if not is_watched(torch):
+                return self._launch(torch, arguments, out)
+            refuse_tangents(self._entry.name, [*arguments, *(out or ())])
+        from ._function_op import call_op
+
+        return call_op(self._entry.handle, *arguments, out=out)
+
+    def _launch(self, torch: Any, arguments: Sequence[Any], out: Any) -> Any:
         operands = [*arguments] if out is None else [*arguments, *out]
         key: list[Any] = [len(arguments), out is None]
         for x in operands:
@@ -219,7 +236,7 @@ class Function:
         current = torch._C._cuda_getDevice()
         if plan.device not in (current, -1):
             with torch.cuda.device(plan.device):
-                return self(*arguments, out=out)
+                return self._launch(torch, arguments, out)
         values = plan.values.copy()
         for place, index, label, parameter in plan.scalars:
             values[place] = _check_scalar(label, parameter, operands[index])

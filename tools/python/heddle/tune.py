@@ -24,7 +24,7 @@ from ._library import HeddleError, Parameter, open_library
 from ._tensors import Function, get_dtype
 from ._tools import find_compiler, get_environment
 
-VERSION = 1
+VERSION = 2
 INDEX = "candidates.json"
 _LAUNCHER = """import sys
 from heddle.tune import main
@@ -134,9 +134,28 @@ def time_candidates(folder: Path, output: Path) -> None:
         )
     card = torch.cuda.get_device_name()
     tuning = {"version": VERSION, "chip": index["chip"], "card": card, "schedules": schedules}
-    partial = output.with_name(f"{output.name}.{os.getpid()}.tmp")
-    partial.write_text(json.dumps(tuning, indent=1) + "\n")
-    partial.replace(output)
+    write_output(output, json.dumps(tuning, indent=1) + "\n")
+
+
+def write_output(path: Path, text: str) -> None:
+    """Replaces a file at once, or not at all. Writes through a link, and into a device or pipe."""
+    if path.exists() and not path.is_file():
+        path.write_text(text)
+        return
+    target = path.resolve()
+    partial = target.with_name(f"{target.name}.{os.getpid()}.tmp")
+    try:
+        partial.write_text(text)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _list_inputs(source: Path, options: Sequence[str]) -> list[Path]:
+    """The files that a run reads: the source or a packed folder's, and those that options name."""
+    named = [Path(option.partition("=")[2] or option.removeprefix("@")) for option in options]
+    packed = [source / INDEX, *source.glob("*.so"), *source.rglob("*.py")]
+    return [path for path in (source, *named, *packed) if path.is_file()]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -151,7 +170,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if own.candidates < 1:
         parser.error("--candidates must be 1 or more")
     if own.output and (
-        own.output.resolve() == own.input.resolve() or not own.output.parent.is_dir()
+        not own.output.parent.is_dir()
+        or (own.output.exists() and any(map(own.output.samefile, _list_inputs(own.input, options))))
     ):
         parser.error(f"cannot write {own.output}: it is the input, or its folder is missing")
     try:

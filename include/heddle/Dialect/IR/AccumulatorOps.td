@@ -82,7 +82,8 @@ def Heddle_ShareOp : Heddle_RoleBodyOp<"share", [Heddle_Collective]> {
     `part` of them. Each block writes its sums to its own row of `workspace`, and
     waits until the blocks of its rank in the other clusters have too. A block
     can do so once in a launch. The workspace need not be initialized, and the
-    launch starts only when all its blocks fit on the card.
+    launch starts only when all its blocks fit on the card. `heddle.contribute`
+    needs no such launch.
   }];
   let arguments = (ins
     Variadic<Heddle_AccumulatorType>:$accumulators,
@@ -102,11 +103,63 @@ def Heddle_ShareOp : Heddle_RoleBodyOp<"share", [Heddle_Collective]> {
   }];
 }
 
+def Heddle_JoinOp : Heddle_RoleBodyOp<"join", [Heddle_Collective]> {
+  let summary = "Makes the counters for a `heddle.contribute` ready";
+  let description = [{
+    Comes before a `heddle.contribute` with the same operands and `pieces`, best
+    before the MMAs, which hide its latency. The workspace need not be
+    initialized.
+  }];
+  let arguments = (ins
+    StaticShapeMemRefOf<[I8]>:$workspace,
+    I32:$part,
+    I32:$parts,
+    ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>:$pieces
+  );
+  let assemblyFormat = [{
+    $workspace `as` $part `of` $parts `pieces` `(` $pieces `)` attr-dict
+    `:` type($workspace)
+  }];
+  let hasVerifier = 1;
+}
+
+def Heddle_ContributeOp : Heddle_RoleBodyOp<"contribute", [Heddle_Collective]> {
+  let summary = "Hands in partial sums, and tells which pieces of the tile to add up";
+  let description = [{
+    `parts` consecutive clusters, at most 32, run the op, and this is number
+    `part` of them. Each block writes its sums to its own row of `workspace`,
+    once in a launch.
+
+    The work of adding them up is divided into `pieces`. Each goes to the part
+    that is the last to arrive at it, which finds the piece's bit set in the
+    result and can `heddle.gather` it. Every warp has a result of its own.
+
+    To spread the work, a part waits a few tens of microseconds at most to be
+    the last at its own share of the pieces. So the clusters need not run at the
+    same time.
+  }];
+  let arguments = (ins
+    Variadic<Heddle_AccumulatorType>:$accumulators,
+    StaticShapeMemRefOf<[I8]>:$workspace,
+    I32:$part,
+    I32:$parts,
+    ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<32>]>:$pieces
+  );
+  let results = (outs I32:$result);
+  let assemblyFormat = [{
+    $accumulators `as` $part `of` $parts `pieces` `(` $pieces `)`
+    `through` $workspace attr-dict
+    `:` qualified(type($accumulators)) `through` type($workspace)
+  }];
+  let hasVerifier = 1;
+}
+
 def Heddle_GatherOp : Heddle_RoleBodyOp<"gather", [Heddle_Collective]> {
   let summary = "Adds up some columns of the sums that were shared";
   let description = [{
-    Follows a `heddle.share` with the same workspace, `part` and `parts`, and
-    adds the parts in their order. The results are as high as its accumulators,
+    Follows a `heddle.contribute` or a `heddle.share` with the same workspace,
+    `part` and `parts`, and adds the parts in their order.
+    The results are as high as its accumulators,
     and start at their `column`, a multiple of 8. `parts` is at most `limit`.
   }];
   let arguments = (ins
@@ -137,6 +190,11 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     If an output is column-major, its first row must be a multiple of 16
     unless there is an `end_row`.
 
+    With `wrap_columns(d)`, the columns past the end of a matrix go on in the next
+    one along dimension `d`, as the heads of an attention layer do. `wrap_rows`
+    is the same for rows. The size that wraps has to be a static multiple of 16.
+    The window then starts on a multiple of 16 rows, or of its parts' columns.
+
     No index may be negative. The copy engine finishes a store after `wgmma` in
     its own time, so nothing in the launch may touch those elements again.
 
@@ -149,7 +207,9 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     Variadic<Heddle_ArrayOrScalar>:$inputs,
     Variadic<AnyTypeOf<[AnyMemRef, Heddle_TileType]>>:$outputs,
     Optional<I32>:$end_row,
-    Heddle_EvictFirst:$evict_first
+    Heddle_EvictFirst:$evict_first,
+    Heddle_Since<3, I64Prop, "-1">:$wrap_rows,
+    Heddle_Since<3, I64Prop, "-1">:$wrap_columns
   );
   let regions = (region SizedRegion<1>:$epilogue);
   let assemblyFormat = [{
@@ -157,6 +217,8 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     (`ins` `(` $inputs^ `:` type($inputs) `)`)?
     `outs` `(` $outputs `:` type($outputs) `)`
     (`evict_first` `(` $evict_first^ `)`)?
+    (`wrap_rows` `(` $wrap_rows^ `)`)?
+    (`wrap_columns` `(` $wrap_columns^ `)`)?
     attr-dict-with-keyword $epilogue
   }];
   let hasVerifier = 1;
@@ -169,6 +231,8 @@ def Heddle_StoreOp : Heddle_RoleBodyOp<"store",
     bool followsWgmma() { return getAccumulatorType().getFamily() == MmaFamily::Wgmma; }
     /// The outputs that are not tiles.
     ::llvm::SmallVector<::mlir::Value> getArrayOutputs();
+    /// The rows and columns of one matrix of the first array output.
+    Grid getMatrixSize();
     /// Whether results pass through staging buffers on their way to an array.
     bool isStaged() { return followsWgmma() && !getArrayOutputs().empty(); }
   }];

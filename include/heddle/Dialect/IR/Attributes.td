@@ -20,6 +20,13 @@ def Heddle_Major : I32Enum<"Major", "which dimension is contiguous", [
   let cppNamespace = "::heddle";
 }
 
+def Heddle_Threads : I32Enum<"Threads", "which threads run a role", [
+    I32EnumCase<"Inferred", 0, "inferred">,
+    I32EnumCase<"One", 1, "one">,
+    I32EnumCase<"All", 2, "all">]> {
+  let cppNamespace = "::heddle";
+}
+
 def Heddle_Arithmetic : I32BitEnum<"Arithmetic", "how factors are multiplied", [
     I32BitEnumCaseNone<"Plain", "plain">,
     I32BitEnumCaseBit<"Tf32", 0, "tf32">,

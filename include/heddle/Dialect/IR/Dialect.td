@@ -18,19 +18,26 @@ def Heddle_Dialect : Dialect {
     3. The same kernel, with each channel turned into barriers and phases.
 
     Inside a role, indices are `i32`, as the copy engine's coordinates are.
+
+    A pass that is given a `chip` notes it on the module as `heddle.chip`. Later
+    passes take that chip, and it is an error to give them another.
   }];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 
   let extraClassDeclaration = [{
     /// The version of the IR that this release writes.
-    static constexpr uint64_t kVersion = 2;
+    static constexpr uint64_t kVersion = 3;
 
     /// The version of the IR that `reader` reads.
     static uint64_t getVersion(::mlir::DialectBytecodeReader &reader);
 
     /// The attribute that pins the schedule of a linalg op.
     static constexpr ::llvm::StringLiteral kScheduleAttrName = "heddle.schedule";
+    /// The chip that a pass was told to compile a module or a function for.
+    static constexpr ::llvm::StringLiteral kChipAttrName = "heddle.chip";
+    /// A number on a GEMM, which its launch and its kernel inherit.
+    static constexpr ::llvm::StringLiteral kIdAttrName = "heddle.id";
 
   private:
     void registerAttributes();

@@ -20,7 +20,8 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
 
     With `early_start`, the kernel may start while the one before it in the
     stream still runs. Each role then waits for that one just before its first
-    top-level op that reads or writes an array.
+    top-level op that reads or writes an array. Only then may the next kernel
+    start.
 
     `heddle-plan-resources` sets `shared_bytes`. It adds `fixed_registers` if all
     roles keep the entry count, and `static_shared` if the kernel declares its
@@ -64,8 +65,8 @@ def Heddle_LaunchOp : Heddle_Op<"launch",
 }
 
 def Heddle_RoleOp : Heddle_Op<"role",
-    [HasParent<"LaunchOp">, IsolatedFromAbove, NoTerminator, SingleBlock,
-     Symbol]> {
+    [AutomaticAllocationScope, HasParent<"LaunchOp">, IsolatedFromAbove,
+     NoTerminator, SingleBlock, Symbol]> {
   let summary = "What some warpgroups of each block do";
   let description = [{
     A role sees only the arrays and scalars that it captures, so that nothing
@@ -73,8 +74,10 @@ def Heddle_RoleOp : Heddle_Op<"role",
     again: each ends the kernel for its threads. So a role can hold no barrier
     for the whole block. It cannot call a function either.
 
-    A role that works on accumulators runs on all its threads. Any other role
-    runs on one thread, which is enough to drive the copy engine.
+    A role runs on all its `threads`, or on one, which is enough to drive the
+    copy engine. Unless it says which, it runs on all if it works on
+    accumulators. `heddle-lower-channels` writes that down, as the barriers'
+    counts depend on it.
 
     The warpgroups may form several `teams`. Each runs the body by itself, with
     accumulators of its own, and they share a channel's slots out among them
@@ -95,7 +98,8 @@ def Heddle_RoleOp : Heddle_Op<"role",
     Variadic<Heddle_ArrayOrScalar>:$captures,
     OptionalAttr<Heddle_Count>:$registers,
     OptionalAttr<Heddle_StagingAttr>:$staging,
-    Heddle_Since<2, I64Prop, "1">:$teams
+    Heddle_Since<2, I64Prop, "1">:$teams,
+    Heddle_Since<3, EnumProp<Heddle_Threads>, "Threads::Inferred">:$threads
   );
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
@@ -103,7 +107,8 @@ def Heddle_RoleOp : Heddle_Op<"role",
     oilist(`teams` `(` $teams `)`
           | `registers` `(` $registers `)`
           | `staging` `(` qualified($staging) `)`
-          | `captures` `(` $captures `:` type($captures) `)`)
+          | `captures` `(` $captures `:` type($captures) `)`
+          | `threads` `(` $threads `)`)
     attr-dict-with-keyword $bodyRegion
   }];
   let hasVerifier = 1;

@@ -24,6 +24,18 @@ std::string getKernelStem(mlir::Operation *op);
 /// The order in which the copy engine reads a lhs, or a rhs.
 Major getFactorMajor(mlir::Value factor, bool isLhs);
 
+/// What a size that wraps has to be a multiple of: the rows of one warp.
+constexpr int64_t kWrapStep = 16;
+
+/// The batch dimensions of a GEMM that only continue its M or its N, or -1.
+/// Along such a dimension one factor stays the same and the other runs on, so
+/// only the epilogue's arrays have to tell the matrices apart.
+struct Wraps {
+  int64_t rows = -1;
+  int64_t columns = -1;
+};
+Wraps getWraps(GemmOp gemm);
+
 /// Visits what becomes a kernel under `root`, and so not the members of groups.
 /// `visit` may erase its op.
 void walkGemms(mlir::Operation *root, llvm::function_ref<void(GemmLike)> visit);
@@ -33,6 +45,9 @@ bool haveSameEpilogue(GemmOp x, GemmOp y);
 
 /// The problem of a group of these, which may have any sizes.
 GemmProblem getGroupProblem(llvm::ArrayRef<GemmOp> members);
+
+/// Holds the shared memory of a launch that is laid out against `chip`.
+mlir::LogicalResult checkSharedBytes(LaunchOp launch, const Chip &chip);
 
 /// The channel that `slot` is a stage of, or null if there is none.
 ChannelOp getChannel(mlir::Value slot);

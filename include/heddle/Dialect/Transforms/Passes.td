@@ -12,7 +12,8 @@ def ApplyTuningPass : Pass<"heddle-apply-tuning"> {
     schedule that the file has for its problem, if it has one.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
     Option<"file", "file", "std::string", "\"\"", "The tuning file">,
   ];
   let dependentDialects = ["HeddleDialect"];
@@ -26,7 +27,8 @@ def SelectSchedulePass : Pass<"heddle-select-schedule"> {
     schedule has the pinned values. The pass changes nothing but the attribute.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
     Option<"schedule", "schedule", "std::string", "\"\"",
            "Schedule fields to pin for every GEMM">,
     Option<"explain", "explain", "bool", "false",
@@ -46,11 +48,13 @@ def SpecializePass : Pass<"heddle-specialize"> {
     both.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::cf::ControlFlowDialect",
                            "::mlir::gpu::GPUDialect",
+                           "::mlir::math::MathDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect"];
 }
@@ -80,7 +84,8 @@ def PlanResourcesPass : Pass<"heddle-plan-resources"> {
     and kept. It is an error if anything does not fit.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
     Option<"explain", "explain", "bool", "false",
            "Report each plan as a remark">,
     Option<"spillReady", "spill-ready", "bool", "false",
@@ -95,7 +100,8 @@ def LowerChannelsPass : Pass<"heddle-lower-channels"> {
     gets a cursor that holds its next stage and that stage's phase.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "\"sm_90a\"", "The target">,
+    Option<"chip", "chip", "std::string", "\"\"",
+           "The target. Default: the module's, or else sm_90a">,
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::memref::MemRefDialect",

@@ -283,6 +283,7 @@ LogicalResult SlotState::apply(Operation *op) {
             return failure();
         return checkSumsLanded(op);
       })
-      .Case<AddOp, ShareOp>([&](auto) { return checkSumsLanded(op); })
+      .Case<AddOp, ContributeOp, ShareOp>(
+          [&](auto) { return checkSumsLanded(op); })
       .Default(success());
 }

@@ -2,6 +2,7 @@
 
 #include "Specializer.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace heddle;
@@ -130,20 +131,31 @@ void Specializer::store(RoleBuilder &b, ValueRange sums, const Work &work) {
       });
   Values indices(hasBatch ? work.tile.batch : Values());
   indices.append({work.tile.row, work.tile.column});
-  auto op = StoreOp::create(b, sums, indices, inputs, outputs,
-                            problem.isStacked ? work.endRow : Value(),
-                            schedule.evictFirst.results);
+  auto op =
+      StoreOp::create(b, sums, indices, inputs, outputs,
+                      problem.isStacked ? work.endRow : Value(),
+                      schedule.evictFirst.results, wraps.rows, wraps.columns);
   IRMapping mapping;
   gemm.getEpilogue().cloneInto(&op.getEpilogue(), mapping);
 }
 
-/// Every part adds up and stores some of the tile's columns.
+/// Adds up and stores the runs of columns at which this part arrives last.
 void Specializer::storeSplit(RoleBuilder &b, ValueRange sums,
                              const Work &work) {
-  ShareOp::create(b, sums, b.use(workspace), work.part, work.parts);
   int64_t pieces = countPieces(schedule);
-  Value column = b.mul(b.enterLoop(work.part, pieces, work.parts),
-                       schedule.tile.n / pieces);
+  Value won = ContributeOp::create(b, sums, b.use(workspace), work.part,
+                                   work.parts, pieces);
+  Type type = won.getType();
+  auto loop = scf::WhileOp::create(b, type, won);
+  b.createBlock(&loop.getBefore(), {}, type, b.getLoc());
+  Value left = loop.getBeforeArguments().front();
+  scf::ConditionOp::create(b, b.less(0, left), left);
+  b.createBlock(&loop.getAfter(), {}, type, b.getLoc());
+  left = loop.getAfterArguments().front();
+  b.setInsertionPoint(scf::YieldOp::create(b, b.mask(left, b.sub(left, 1))));
+
+  Value number = math::CountTrailingZerosOp::create(b, left);
+  Value column = b.mul(number, schedule.tile.n / pieces);
   auto totals = GatherOp::create(
       b, SmallVector<Type>(sums.size(), getAccumulatorType(pieces)),
       b.use(workspace), work.part, work.parts, column, schedule.split);
@@ -181,6 +193,11 @@ void Specializer::buildConsumer() {
     passTurn(b);
     b.setInsertionPointToStart(branch.thenBlock());
   }
+  if (workspace)
+    b.when(b.less(1, work.parts), [&] {
+      JoinOp::create(b, b.use(workspace), work.part, work.parts,
+                     countPieces(schedule));
+    });
   Values sums;
   if (!hasSums)
     sums = getZeros(b);

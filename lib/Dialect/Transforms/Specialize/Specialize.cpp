@@ -19,6 +19,7 @@
 #include "heddle/Dialect/Utils/Options.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -122,6 +123,53 @@ static void transpose(GemmOp gemm) {
                        Arithmetic::UnsignedRhs);
 }
 
+/// A view of `factor` without the batch dimension `outer`, whose size becomes
+/// 1. If there is an `inner` dimension, that runs on through it.
+static Value mergeDimension(IntBuilder &b, Value factor, int64_t outer,
+                            std::optional<int64_t> inner) {
+  auto type = cast<MemRefType>(factor.getType());
+  SmallVector<int64_t> shape(type.getShape());
+  if (inner)
+    shape[*inner] *= shape[outer];
+  shape[outer] = 1;
+  auto [strides, offset] = type.getStridesAndOffset();
+  auto metadata = memref::ExtractStridedMetadataOp::create(b, factor);
+  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
+    SmallVector<OpFoldResult> numbers(values);
+    for (auto [number, constant] : llvm::zip_equal(numbers, known))
+      if (ShapedType::isStatic(constant))
+        number = b.getIndexAttr(constant);
+    return numbers;
+  };
+  auto merged =
+      MemRefType::get(shape, type.getElementType(),
+                      StridedLayoutAttr::get(b.getContext(), offset, strides),
+                      type.getMemorySpace());
+  return memref::ReinterpretCastOp::create(
+      b, merged, factor, mix(offset, metadata.getOffset()).front(),
+      mix(shape, metadata.getSizes()), mix(strides, metadata.getStrides()));
+}
+
+/// Makes the factors single matrices along the dimensions that wrap. They then
+/// no longer have the shape of the outputs.
+static Wraps mergeFactors(GemmOp gemm) {
+  IntBuilder b(gemm.getLoc(), gemm);
+  Wraps wraps = getWraps(gemm);
+  int64_t rank = gemm.getLhs().getType().getRank();
+  auto merge = [&](OpOperand &factor, int64_t outer,
+                   std::optional<int64_t> inner) {
+    if (outer >= 0)
+      factor.set(mergeDimension(b, factor.get(), outer, inner));
+  };
+  merge(gemm.getLhsMutable(), wraps.rows, rank - 2);
+  merge(gemm.getLhsMutable(), wraps.columns, std::nullopt);
+  for (OpOperand &rhs : gemm.getRhsMutable()) {
+    merge(rhs, wraps.rows, std::nullopt);
+    merge(rhs, wraps.columns, rank - 1);
+  }
+  return wraps;
+}
+
 FailureOr<LaunchOp> heddle::specialize(GemmLike gemm, const Chip &chip,
                                        RewriterBase &rewriter) {
   std::optional<Schedule> schedule;
@@ -143,7 +191,11 @@ FailureOr<LaunchOp> heddle::specialize(GemmLike gemm, const Chip &chip,
     schedule->teams = schedule->split = 1;
   LaunchOp launch;
   if (!problem.isEmpty()) {
-    launch = Specializer(gemm, *schedule).build(chip);
+    auto single = dyn_cast<GemmOp>(*gemm);
+    Wraps wraps = single ? mergeFactors(single) : Wraps();
+    launch = Specializer(gemm, *schedule, wraps).build(chip);
+    if (Attribute id = gemm->getAttr(HeddleDialect::kIdAttrName))
+      launch->setAttr(HeddleDialect::kIdAttrName, id);
     tidyUp(launch);
   }
   // Static sizes leave most of the host's arithmetic unused.
@@ -157,7 +209,7 @@ struct Specialize : heddle::impl::SpecializePassBase<Specialize> {
   using Base::Base;
 
   void runOnOperation() override {
-    const Chip *target = getChipOrReport(getOperation(), chip);
+    const Chip *target = settleChip(getOperation(), chip);
     if (!target)
       return signalPassFailure();
     IRRewriter rewriter(&getContext());

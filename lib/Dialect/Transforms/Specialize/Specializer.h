@@ -11,9 +11,11 @@ namespace heddle {
 
 class Specializer {
 public:
-  Specializer(GemmLike gemm, const Schedule &schedule)
+  /// The factors of `gemm` are already merged along `wraps`.
+  Specializer(GemmLike gemm, const Schedule &schedule, Wraps wraps)
       : host(gemm.getLoc(), gemm), gemm(gemm), problem(gemm.getProblem()),
-        schedule(schedule), tiling(createTiling(host, gemm, schedule)),
+        schedule(schedule), wraps(wraps),
+        tiling(createTiling(host, gemm, schedule)),
         hasSums(problem.k != 0 && problem.outerK != 0),
         traits(getTraits(schedule.family)) {}
 
@@ -61,6 +63,7 @@ private:
   GemmLike gemm;
   GemmProblem problem;
   Schedule schedule;
+  Wraps wraps;
   std::unique_ptr<Tiling> tiling;
   /// False if K is known to be 0.
   bool hasSums;

@@ -65,8 +65,8 @@ static SmallVector<Value> getDigits(RoleBuilder &b, Value number,
   return digits;
 }
 
-/// The parts are one wave. So each is the last work of its cluster, and all run
-/// at once, however many clusters the card holds.
+/// The parts are one wave. So each is the last work of its cluster, however
+/// many clusters there are.
 Value Tiling::countWork(RoleBuilder &b) {
   if (schedule.split == 1)
     return b.use(tiles);
