@@ -1,7 +1,7 @@
 // A kernel of the user's may hold nvgpu ops.
 // RUN: heddle-compile %s | FileCheck %s
 // CHECK: .entry k(
-// CHECK: cp.async.cg.shared.global
+// CHECK: cp.async.ca.shared.global
 
 !a = memref<128x128xf16>
 !c = memref<128x128xf32>

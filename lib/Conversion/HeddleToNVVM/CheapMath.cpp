@@ -158,8 +158,10 @@ Value CheapMath::build(IntBuilder &b, Operation &op,
   // anyway.
   if (!llvm::all_of(op.getUsers(), addsOne))
     return {};
+  // The error of this one grows with its argument, and would show in a rounding
+  // of its own.
   if (isa<math::ExpOp>(op))
-    return buildExp(b, operands[0]);
+    return isHalf(op.getResult(0).getType()) ? Value() : buildExp(b, operands[0]);
   // Their sum with 1 can be as small as their error.
   if (inDivisor.contains(&op))
     return {};

@@ -110,8 +110,10 @@ static bool hasOneLiveUse(Operation *op) {
 static void generalizeChains(RewriterBase &rewriter, Operation *root) {
   SetVector<Operation *> linked;
   root->walk([&](linalg::LinalgOp op) {
-    for (Value input : op.getDpsInputs())
-      if (linalg::LinalgOp producer = getElementwiseProducer(input))
+    // A convolution would compute each element many times.
+    for (OpOperand *input : op.getDpsInputOperands())
+      if (linalg::LinalgOp producer = getElementwiseProducer(input->get());
+          producer && op.getMatchingIndexingMap(input).isPermutation())
         linked.insert_range(ArrayRef<Operation *>{producer, op});
   });
   for (Operation *op : linked) {

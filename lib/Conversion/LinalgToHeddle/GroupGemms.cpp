@@ -22,6 +22,10 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
+/// More than a launch's parameters can describe. Each member is checked against
+/// all before it, so the limit keeps the pass linear.
+constexpr size_t kMaxMembers = 256;
+
 static SmallVector<int64_t> getStrides(Type array) {
   return cast<MemRefType>(array).getStridesAndOffset().first;
 }
@@ -272,7 +276,8 @@ struct GroupGemms : heddle::impl::GroupGemmsPassBase<GroupGemms> {
       if (!seen.insert(first).second)
         continue;
       Gathering gathering{{cast<GemmOp>(first)}, {}};
-      for (Operation *op = first->getNextNode(); op && gathering.passes(op);
+      for (Operation *op = first->getNextNode();
+           op && gathering.members.size() < kMaxMembers && gathering.passes(op);
            op = op->getNextNode())
         if (waiting.contains(op) && !seen.contains(op) &&
             areAlike(cast<GemmOp>(first), cast<GemmOp>(op))) {

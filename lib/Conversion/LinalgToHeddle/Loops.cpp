@@ -60,7 +60,9 @@ static int64_t getRank(Value value) {
 
 std::optional<Loops> Loops::get(Operation *op) {
   Loops loops{op, dyn_cast<linalg::LinalgOp>(op), {}, {}, {}, {}};
-  if (!llvm::all_of(op->getOperandTypes(), isUsable))
+  // A terminator may have thousands of operands, and every GEMM asks about it.
+  if (op->hasTrait<OpTrait::IsTerminator>() ||
+      !llvm::all_of(op->getOperandTypes(), isUsable))
     return std::nullopt;
   if (linalg::LinalgOp linalg = loops.linalg) {
     loops.inputs = linalg.getDpsInputs();

@@ -18,7 +18,8 @@ static bool canComputeOperand(OpOperand &use) {
   auto linalg = dyn_cast<linalg::LinalgOp>(user);
   if (!linalg)
     return OpTrait::hasElementwiseMappableTraits(user);
-  return linalg.isDpsInput(&use) && !looksLikeContraction(user);
+  return linalg.isDpsInput(&use) && !looksLikeContraction(user) &&
+         linalg.getMatchingIndexingMap(&use).isPermutation();
 }
 
 /// Whether `op` costs no pass over memory if it is left to those who read it.

@@ -62,7 +62,7 @@ def list_jobs(quick: bool, options: list[str]) -> list[Job]:
     for element in type_cases.TYPES:
         add(f"type_{element}", type_cases.to_mlir(element))
     add("activations", activation_cases.to_mlir("tile = 64x16x16"))
-    add("activations_sm_80", activation_cases.to_mlir("tile = 32x32x16"), "--chip=sm_80")
+    add("activations_sm_75", activation_cases.to_mlir("tile = 32x16x16"), "--chip=sm_75")
     for seed in FUNCTION_SEEDS[:QUICK_FUNCTIONS] if quick else FUNCTION_SEEDS:
         script = draw_function(seed)
         add(f"function_{seed}", script.to_mlir(), *script.options)

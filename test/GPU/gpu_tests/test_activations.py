@@ -10,7 +10,7 @@ from .activation_cases import COLUMNS, FORMULAS, ROWS, list_steps
 from .support import GpuTest, load
 
 OPS = {"addf": torch.add, "mulf": torch.mul, "divf": torch.div, "negf": torch.neg}
-LIBRARIES = ("activations", "activations_sm_80")
+LIBRARIES = ("activations", "activations_sm_75")
 
 
 def evaluate(name: str, x: torch.Tensor) -> torch.Tensor:
@@ -62,6 +62,8 @@ class Activations(GpuTest):
 
     def run_singles(self, name: str) -> None:
         for x in list_f32():
+            # Further down, the last bit of erf decides whether there is a quotient at all.
+            x = x.clamp(min=-3.5) if name == "over_erf" else x
             found, expected = run(LIBRARIES[0], name, x, "f32", "bf16"), evaluate(name, x)
             rounded = expected.bfloat16()
             self.assert_same(found[~rounded.isfinite()], rounded[~rounded.isfinite()])

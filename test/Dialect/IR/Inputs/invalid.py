@@ -105,6 +105,11 @@ EDITS = [
     ("wgmma, 1x1", "wgmma, 1x2", "to divide each warpgroup's 64 bytes, found 128"),
     ("store %sums", "store %running", "reads an accumulator that is still in flight"),
     ("at[%j, %j]", "at[%j]", "expected 2 indices, found 1"),
+    ("(%target : !c) {", "(%target : !c) wrap_rows(0) {", "0, which is no batch dimension"),
+    ("(%target : !c) {", "(%target : !c) wrap_rows(0) wrap_columns(0) {", "for each wrap"),
+    # Threads.
+    ("(%c : !c) {\n    ^bb0(%target", "(%c : !c) threads(one) {^bb0(%target", "on all its threads"),
+    ("captures(%a : !a)", "captures(%a : !a) threads(all)", "give the copies a role of their own"),
     # Teams, splits and groups.
     ("@compute warpgroups(1)", "@compute warpgroups(1) teams(2)", "into 2 teams"),
     ("@load warpgroups(1)", "@load warpgroups(2) teams(2)", "runs on one thread"),
