@@ -20,6 +20,8 @@ Commands:
 
 Environment:
   HEDDLE_BUILD_DIR  Where to build. Default: build/ in the repository.
+  HEDDLE_TIDY_CACHE Where lint notes the files that have passed clang-tidy.
+                    Default: tidy-cache/ in the build folder.
   HEDDLE_LLVM       'conda' for conda-forge's LLVM and MLIR, or the prefix of an
                     install. Default: apt's packages, or else conda-forge's.
   HEDDLE_CUDA       'pip' for NVIDIA's Python packages. Default: an installed
@@ -67,16 +69,6 @@ tracked_files() {
   done
 }
 
-# Test inputs have no compile command, so clang-tidy could not parse them.
-compiled_files() {
-  local file
-  tracked_files '*.cpp' '*.c' | while IFS= read -r -d '' file; do
-    if grep -qF "\"file\": \"$root/$file\"" "$build/compile_commands.json"; then
-      printf '%s\0' "$file"
-    fi
-  done
-}
-
 # Runs every linter even after a failure, so that one run shows all findings.
 lint() {
   local failed=()
@@ -92,9 +84,9 @@ lint() {
   say mypy
   "$venv/bin/mypy" || failed+=(mypy)
   say clang-tidy
-  compiled_files |
-    xargs -0 -n 1 -P "$(nproc)" "$llvm/bin/clang-tidy" -p "$build" --quiet \
-      --warnings-as-errors='*' || failed+=(clang-tidy)
+  tracked_files '*.cpp' '*.c' |
+    xargs -0 "$python" tools/tidy.py --clang-tidy="$llvm/bin/clang-tidy" --build="$build" \
+      --cache="${HEDDLE_TIDY_CACHE:-$build/tidy-cache}" || failed+=(clang-tidy)
   ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"
   say "Lint passed"
 }
