@@ -161,7 +161,8 @@ Value CheapMath::build(IntBuilder &b, Operation &op,
   // The error of this one grows with its argument, and would show in a rounding
   // of its own.
   if (isa<math::ExpOp>(op))
-    return isHalf(op.getResult(0).getType()) ? Value() : buildExp(b, operands[0]);
+    return isHalf(op.getResult(0).getType()) ? Value()
+                                             : buildExp(b, operands[0]);
   // Their sum with 1 can be as small as their error.
   if (inDivisor.contains(&op))
     return {};

@@ -25,7 +25,7 @@ def list_steps(name: str) -> Iterator[list[str]]:
     return (step.split() for step in FORMULAS[name].split(";"))
 
 
-def _spell_function(name: str, element: str, result: str, schedule: str) -> str:
+def _spell_function(name: str, element: str, result: str, schedule: str, factor: str) -> str:
     lines = [f"%zero = arith.truncf %sum : f32 to {element}"] if element != "f32" else []
     # Taking away a zero keeps the sign of one.
     lines.append(f"%x = arith.subf %given, %{'zero' if lines else 'sum'} : {element}")
@@ -40,7 +40,7 @@ def _spell_function(name: str, element: str, result: str, schedule: str) -> str:
     if result != element:
         lines.append(f"%y = arith.truncf {last} : {element} to {result}")
         last = "%y"
-    a, b = f"memref<{ROWS}x16xf16>", f"memref<16x{COLUMNS}xf16>"
+    a, b = f"memref<{ROWS}x16x{factor}>", f"memref<16x{COLUMNS}x{factor}>"
     x, y = (f"memref<{ROWS}x{COLUMNS}x{type_}>" for type_ in (element, result))
     body = "".join(f"    {line}\n" for line in lines)
     return f"""func.func @{name}_{element}_{result}(%a: {a}, %b: {b}, %in: {x}, %out: {y}) {{
@@ -53,6 +53,6 @@ def _spell_function(name: str, element: str, result: str, schedule: str) -> str:
 """
 
 
-def to_mlir(schedule: str) -> str:
-    functions = [_spell_function(name, *types, schedule) for name in FORMULAS for types in TYPES]
-    return "".join([*functions, _spell_function("root", "f32", "f32", schedule)])
+def to_mlir(schedule: str, factor: str) -> str:
+    kinds = [*((name, *types) for name in FORMULAS for types in TYPES), ("root", "f32", "f32")]
+    return "".join(_spell_function(*kind, schedule, factor) for kind in kinds)

@@ -24,7 +24,8 @@ def evaluate(name: str, x: torch.Tensor) -> torch.Tensor:
 
 
 def run(library: str, name: str, x: torch.Tensor, element: str, result: str) -> torch.Tensor:
-    zeros = torch.zeros(ROWS, 16, dtype=torch.float16, device="cuda")
+    factor = torch.float32 if library.endswith("sm_75") else torch.float16
+    zeros = torch.zeros(ROWS, 16, dtype=factor, device="cuda")
     y = torch.empty(ROWS, COLUMNS, dtype=get_dtype(result), device="cuda")
     function = load(library)[f"{name}_{element}_{result}"]
     function(zeros, zeros[:COLUMNS].view(16, COLUMNS), x.view(ROWS, COLUMNS), y)

@@ -15,7 +15,12 @@
 #include <string.h>
 
 enum { ContextBase = 0x100, StreamBase = 0x200 };
-enum { InvalidValue = 1, NotSupported = 801, DuringCapture = 900, MockError = 999 };
+enum {
+  InvalidValue = 1,
+  NotSupported = 801,
+  DuringCapture = 900,
+  MockError = 999
+};
 enum { Multiprocessors = 100, RelaxedCapture = 2 };
 
 static _Thread_local uintptr_t current, outer;
@@ -132,7 +137,10 @@ int cuMemAllocAsync(uintptr_t *pointer, size_t bytes, uintptr_t stream) {
   ANSWER(pointer, 0xabc000);
 }
 
-int cuDeviceGetMemPool(uintptr_t *pool, int ordinal) { WITH_POOLS(); ANSWER(pool, 0x400); }
+int cuDeviceGetMemPool(uintptr_t *pool, int ordinal) {
+  WITH_POOLS();
+  ANSWER(pool, 0x400);
+}
 int cuMemPoolGetAttribute(void *pool, int name, uint64_t *value) {
   ANSWER(value, 0);
 }
