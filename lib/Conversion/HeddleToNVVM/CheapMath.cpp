@@ -158,11 +158,13 @@ Value CheapMath::build(IntBuilder &b, Operation &op,
   // anyway.
   if (!llvm::all_of(op.getUsers(), addsOne))
     return {};
-  // The error of this one grows with its argument, and would show in a rounding
-  // of its own.
+  // Some values come within these errors of a tie: for f16 with any of the
+  // functions, and for bf16 with exp, whose error grows with its argument.
+  Type type = op.getResult(0).getType();
+  if (type.isF16())
+    return {};
   if (isa<math::ExpOp>(op))
-    return isHalf(op.getResult(0).getType()) ? Value()
-                                             : buildExp(b, operands[0]);
+    return type.isBF16() ? Value() : buildExp(b, operands[0]);
   // Their sum with 1 can be as small as their error.
   if (inDivisor.contains(&op))
     return {};

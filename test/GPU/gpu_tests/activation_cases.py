@@ -44,7 +44,8 @@ def _spell_function(name: str, element: str, result: str, schedule: str, factor:
     x, y = (f"memref<{ROWS}x{COLUMNS}x{type_}>" for type_ in (element, result))
     body = "".join(f"    {line}\n" for line in lines)
     return f"""func.func @{name}_{element}_{result}(%a: {a}, %b: {b}, %in: {x}, %out: {y}) {{
-  heddle.gemm %a, %b : {a}, {b} ins(%in : {x}) outs(%out : {y}) schedule(#heddle.schedule<{schedule}>) {{
+  heddle.gemm %a, %b : {a}, {b} ins(%in : {x}) outs(%out : {y})
+      schedule(#heddle.schedule<{schedule}>) {{
   ^bb0(%sum: f32, %given: {element}):
 {body}    heddle.yield {last} : {result}
   }}

@@ -20,12 +20,19 @@ class Heads:
 
     def _spell(self, axes: str, element: str) -> str:
         sizes = zip(axes, self.get_shape(axes), strict=True)
-        return "tensor<" + "".join(f"{'?' if x in self.dynamic else n}x" for x, n in sizes) + f"{element}>"
+        return (
+            "tensor<"
+            + "".join(f"{'?' if x in self.dynamic else n}x" for x, n in sizes)
+            + f"{element}>"
+        )
 
     def to_mlir(self) -> str:
         x, w = self._spell("btk", "bf16"), self._spell("hdk", "bf16")
         y = self._spell(self.order, self.element)
-        maps = [f"affine_map<(b, t, h, d, k) -> ({', '.join(axes)})>" for axes in ("btk", "hdk", self.order)]
+        maps = [
+            f"affine_map<(b, t, h, d, k) -> ({', '.join(axes)})>"
+            for axes in ("btk", "hdk", self.order)
+        ]
         return f"""func.func @layer(%x: {x}, %w: {w}, %added: {y}) -> {y} {{
   %y = linalg.contract indexing_maps = [{", ".join(maps)}]
       ins(%x, %w : {x}, {w}) outs(%added : {y}) -> {y}

@@ -83,5 +83,7 @@ class Activations(GpuTest):
 
 
 for each in FORMULAS:
-    setattr(Activations, f"test_halves_{each}", functools.partialmethod(Activations.run_halves, each))
+    setattr(
+        Activations, f"test_halves_{each}", functools.partialmethod(Activations.run_halves, each)
+    )
     setattr(Activations, f"test_f32_{each}", functools.partialmethod(Activations.run_singles, each))

@@ -135,7 +135,9 @@ class Neighbours(GpuTest):
                     gemm(x, w, out=y)
             neighbours.call("cuStreamEndCapture", handles[0], ctypes.byref(graph))
             flags = ctypes.c_uint64(0)
-            instances = [neighbours.create("cuGraphInstantiateWithFlags", graph, flags) for _ in streams]
+            instances = [
+                neighbours.create("cuGraphInstantiateWithFlags", graph, flags) for _ in streams
+            ]
             for instance, handle in [*zip(instances, handles, strict=True)] * 20:
                 neighbours.call("cuGraphLaunch", instance, handle)
             torch.cuda.synchronize()

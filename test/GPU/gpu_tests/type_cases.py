@@ -56,7 +56,9 @@ def _convert(element: str) -> str:
         return f"{twice}%own = arith.{op} %twice : f32 to {element}"
     if element == "i64":
         return "%own = arith.fptosi %sum : f32 to i64"
-    return f"%wide = arith.fptosi %sum : f32 to i64\n    %own = arith.trunci %wide : i64 to {element}"
+    return (
+        f"%wide = arith.fptosi %sum : f32 to i64\n    %own = arith.trunci %wide : i64 to {element}"
+    )
 
 
 def to_mlir(element: str) -> str:

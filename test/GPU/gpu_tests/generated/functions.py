@@ -165,7 +165,11 @@ class Function:
     def transpose(self, value: Value, order: list[int]) -> Value:
         output = self.script.empty([value.dims[dim] for dim in order], value.element)
         return self.script.apply(
-            "linalg.transpose", [value], output, lambda x, _: x.permute(order), f"permutation = {order}"
+            "linalg.transpose",
+            [value],
+            output,
+            lambda x, _: x.permute(order),
+            f"permutation = {order}",
         )
 
     def draw_transpose(self) -> Value:
