@@ -76,8 +76,12 @@ static void waitForEarlierKernel(RoleOp role) {
   OpBuilder b(role.getBody(), first);
   NVVM::GriddepcontrolOp::create(b, role.getLoc(),
                                  NVVM::GridDepActionKind::wait);
-  NVVM::GriddepcontrolOp::create(b, role.getLoc(),
-                                 NVVM::GridDepActionKind::launch_dependents);
+  // A split among large clusters leaves multiprocessors free. If the next
+  // kernel took those first, its clusters would crowd some GPCs.
+  auto launch = role->getParentOfType<LaunchOp>();
+  if (launch.getClusterSize() <= 2 || !containsOp<ContributeOp>(launch))
+    NVVM::GriddepcontrolOp::create(b, role.getLoc(),
+                                   NVVM::GridDepActionKind::launch_dependents);
 }
 
 /// Builds the branch of one role, in which `warp` counts from 0.
