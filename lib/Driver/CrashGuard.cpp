@@ -28,7 +28,7 @@ static void installHandler() {
   stack.ss_sp = spare;
   stack.ss_size = sizeof spare;
   sigaltstack(&stack, nullptr);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = reportCrash;
   action.sa_flags = SA_ONSTACK;
   for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})

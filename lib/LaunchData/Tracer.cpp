@@ -50,9 +50,7 @@ int64_t Tracer::needNumber(const Item &item) {
 Item Tracer::execute(Operation *op) {
   Item::Aggregate operands = getAll(op->getOperands());
   return TypeSwitch<Operation *, Item>(op)
-      .Case([&](LLVM::AllocaOp) {
-        return Item{Item::StackPointer{op, 0}};
-      })
+      .Case([&](LLVM::AllocaOp) { return Item{Item::StackPointer{op, 0}}; })
       .Case([&](LLVM::AddressOfOp address) {
         LLVM::GlobalOp global = address.getGlobal(symbols);
         Attribute value = global ? global.getValueOrNull() : nullptr;

@@ -184,10 +184,8 @@ heddle::planRegisters(const Chip &chip, ArrayRef<RegisterDemand> demands,
                      formatSum(demands, plan.counts), plan.used, threads,
                      minBlocks, warpgroups, plan.entry, plan.pool);
 
-  raiseCounts(
-      chip, demands, [](auto &demand) { return demand.needed; }, plan);
-  raiseCounts(
-      chip, demands, [](auto &demand) { return demand.useful; }, plan);
+  raiseCounts(chip, demands, [](auto &demand) { return demand.needed; }, plan);
+  raiseCounts(chip, demands, [](auto &demand) { return demand.useful; }, plan);
   for (auto [demand, count] : llvm::zip_equal(demands, plan.counts))
     plan.spills |= count < demand.needed;
 
