@@ -57,6 +57,7 @@ heddle_library(HeddleCheckMLIR MLIR LINK HeddleCheck SOURCES
   Check/MLIR/VerifyRegisters.cpp)
 
 heddle_library(HeddleKernelPasses MLIR LINK HeddleCheckMLIR HeddleToolchain SOURCES
+  KernelPasses/AddLineInfo.cpp
   KernelPasses/AssignRegisters.cpp
   KernelPasses/EmitPtx.cpp
   KernelPasses/EnableSmemSpilling.cpp
@@ -96,6 +97,7 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
 
 heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/Buffers.cpp
+  Conversion/HostOps.cpp
   Conversion/Storage.cpp
   Conversion/HeddleToNVVM/Barriers.cpp
   Conversion/HeddleToNVVM/CheapMath.cpp
@@ -125,12 +127,16 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/Host/Export.cpp
   Conversion/Host/Launch.cpp
   Conversion/Host/Names.cpp
+  Conversion/Host/OrderProgram.cpp
   Conversion/Host/Results.cpp
   Conversion/Host/RuntimeCalls.cpp
+  Conversion/Kernels/ExpandLaunches.cpp
+  Conversion/Kernels/ShareKernels.cpp
   Conversion/LinalgToGPU/CheckOverlap.cpp
   Conversion/LinalgToGPU/DecomposeTensors.cpp
   Conversion/LinalgToGPU/FuseLeftovers.cpp
   Conversion/LinalgToGPU/Parallelize.cpp
+  Conversion/LinalgToGPU/ProtectInputs.cpp
   Conversion/LinalgToGPU/SeparateYields.cpp
   Conversion/LinalgToHeddle/Arrangement.cpp
   Conversion/LinalgToHeddle/Fusion.cpp
@@ -140,11 +146,23 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/LinalgToHeddle/MatchGemm.cpp
   Conversion/LinalgToHeddle/Narrowest.cpp
   Conversion/LinalgToHeddle/Operands.cpp
+  Conversion/LinalgToHeddle/OtherProducts.cpp
   Conversion/LinalgToHeddle/Products.cpp
   Conversion/LinalgToHeddle/Rewrite.cpp
   Conversion/LinalgToHeddle/Space.cpp
   Conversion/LinalgToHeddle/Symbols.cpp
-  Conversion/LinalgToHeddle/Trace.cpp)
+  Conversion/LinalgToHeddle/Trace.cpp
+  Conversion/Memory/CheckMemory.cpp
+  Conversion/Memory/FreeArrays.cpp
+  Conversion/Memory/Origins.cpp
+  Conversion/Memory/PlaceArrays.cpp
+  Conversion/Untile/Effects.cpp
+  Conversion/Untile/Formulas.cpp
+  Conversion/Untile/Results.cpp
+  Conversion/Untile/Tiles.cpp
+  Conversion/Untile/Untile.cpp
+  Conversion/Untile/Whole.cpp
+  Conversion/VectorToLinalg/RaiseContractions.cpp)
 
 heddle_library(HeddleTransformOps MLIR LINK HeddleConversion SOURCES
   TransformOps/TransformOps.cpp)
@@ -175,6 +193,7 @@ heddle_library(HeddleSimulator MLIR LINK HeddleDialect SOURCES
   Simulator/Warp.cpp)
 
 heddle_library(HeddlePipelines MLIR LINK HeddleKernelPasses HeddleTransformOps SOURCES
+  Pipelines/OnKernels.cpp
   Pipelines/Pipelines.cpp
   Pipelines/Registration.cpp)
 
@@ -217,6 +236,7 @@ heddle_library(HeddleDriver MLIR LINK HeddleLaunchData HeddlePipelines HeddleSim
   Driver/Interface.cpp
   Driver/LargeConstants.cpp
   Driver/MeasureKernels.cpp
+  Driver/ParallelPtx.cpp
   Driver/Parse.cpp
   Driver/Prepare.cpp
   Driver/Report.cpp

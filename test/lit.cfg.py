@@ -38,12 +38,16 @@ config.substitutions += [
     ("%build", shlex.quote(str(build))),
     ("%cmake", shlex.quote(config.cmake)),
     ("%cpack", shlex.quote(str(Path(config.cmake).with_name("cpack")))),
+    ("%python-bin", shlex.quote(str(Path(config.python).parent))),
     ("%python", shlex.quote(config.python)),
     ("%root", shlex.quote(str(source))),
     ("%demo", shlex.quote(str(build / "python" / "heddle" / "demo.mlir"))),
 ]
 
 
+for ptxas in Path(config.python).parent.parent.glob("lib/*/site-packages/nvidia/cuda_nvcc/bin/ptxas"):
+    config.available_features.add("ptxas-12")
+    config.substitutions.append(("%ptxas-12", shlex.quote(str(ptxas))))
 if shutil.which("dpkg-shlibdeps") and llvm.is_relative_to("/usr/lib"):
     config.available_features.add("deb")
 # These tests build Heddle again, and pip needs the user's settings to fetch packages.

@@ -114,6 +114,7 @@ install_venv
 install_llvm
 install_cuda
 if [[ $action == lint ]]; then install_linters; fi
+if [[ $action == ship || $action == test-wheel ]]; then pip_install "${wheel_pip_packages[@]}"; fi
 
 cd "$root"
 configure
@@ -124,8 +125,10 @@ case $action in
   test) cmake --build "$build" --target check-heddle ;;
   ship)
     cmake --build "$build" --target package
-    PATH=$llvm/bin:$PATH "$python" -m pip wheel --quiet --no-deps --wheel-dir "$build/dist" \
+    rm -rf "$build/untagged"
+    PATH=$llvm/bin:$PATH "$python" -m pip wheel --quiet --no-deps --wheel-dir "$build/untagged" \
       --config-settings=build-dir="$build/wheel" .
+    PATH=$venv/bin:$PATH auditwheel repair --wheel-dir "$build/dist" "$build"/untagged/*.whl
     ;;
   test-wheel) "$venv/bin/lit" -v --param "$action" "$build/test/Install/wheel.test" ;;
   test-fetch) "$venv/bin/lit" -v --param "$action" "$build/test/Install/fetch-content.test" ;;

@@ -193,6 +193,12 @@ std::vector<KernelReport> Reader::run(const CheckOptions &options) {
     kernel.location = locate(function);
     kernel.function = cast<Function>(copies.lookup(&function));
     readAttributes(function, kernel);
+    // These make LLVM write `debug` into the `.target` of the PTX.
+    kernel.debug =
+        any_of(source.debug_compile_units(), [](DICompileUnit *unit) {
+          return unit->getEmissionKind() == DICompileUnit::FullDebug ||
+                 unit->getEmissionKind() == DICompileUnit::LineTablesOnly;
+        });
   }
   copies.clear();
   StripDebugInfo(*model.module);

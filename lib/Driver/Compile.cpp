@@ -29,7 +29,7 @@ static void warnOfLaterChips(ModuleOp module, const Chip &chip) {
   module.walk([&](gpu::LaunchFuncOp launch) {
     Value size = launch.getDynamicSharedMemorySize();
     int64_t bytes = size ? getConstantIntValue(size).value_or(0) : 0;
-    if (!chip.archSpecific && bytes > limit)
+    if (chip.isPortable() && bytes > limit)
       emitWarning(launch.getLoc())
           << "this kernel will not run on all GPUs after " << chip.name
           << ": it needs " << bytes << " bytes of shared memory, and some have "
@@ -77,63 +77,111 @@ static LogicalResult addLaunchData(ModuleOp module, const Chip &chip,
   return success();
 }
 
+namespace {
+
+/// One compilation, as the steps that it adds to heddle-lower-program.
+struct Compilation {
+  void addPasses(OpPassManager &passes);
+  LogicalResult prepareHost(ModuleOp module);
+  LogicalResult emitKernels(ModuleOp module);
+  LogicalResult emitHost(ModuleOp module);
+
+  bool isLibrary() const {
+    return options.kind == OutputKind::Object ||
+           options.kind == OutputKind::Shared;
+  }
+
+  const Chip &chip;
+  CompileOptions options;
+  std::vector<Signature> signatures = {};
+  std::vector<Choice> choices = {};
+  DeviceCode device = {};
+  Artifacts artifacts = {};
+};
+
+} // namespace
+
+LogicalResult Compilation::prepareHost(ModuleOp module) {
+  if (options.lowering.keepsHostCode) {
+    FailureOr<std::vector<Signature>> exported = prepareLibrary(module);
+    if (failed(exported))
+      return failure();
+    signatures = std::move(*exported);
+  }
+  if (options.report)
+    choices = collectChoices(module, chip, options.lowering);
+  return success();
+}
+
+LogicalResult Compilation::emitKernels(ModuleOp module) {
+  FailureOr<gpu::GPUModuleOp> kernels = mergeKernelModules(module);
+  if (failed(kernels))
+    return failure();
+  if (!*kernels && !isLibrary())
+    return emitError(
+        module.getLoc(),
+        "there is no kernel to emit: no function has work for the GPU");
+  if (*kernels) {
+    FailureOr<DeviceCode> code = emitDeviceCode(*kernels, chip, options);
+    if (failed(code))
+      return failure();
+    device = std::move(*code);
+  }
+  if (isLibrary())
+    warnOfLaterChips(module, chip);
+  artifacts.code = options.kind == OutputKind::Ptx ? device.ptx : device.cubin;
+  if (options.report)
+    artifacts.report = writeReport(*kernels, chip, choices, device);
+  return success();
+}
+
+LogicalResult Compilation::emitHost(ModuleOp module) {
+  if (options.launchData &&
+      failed(addLaunchData(module, chip, signatures, artifacts)))
+    return failure();
+  return isLibrary() ? emitLibrary(module, chip, signatures, device,
+                                   options.kind, artifacts)
+                     : success();
+}
+
+void Compilation::addPasses(OpPassManager &passes) {
+  auto addPrepareHost = [this](OpPassManager &to) {
+    addStep(to, "PrepareHost",
+            [this](ModuleOp module) { return prepareHost(module); });
+  };
+  auto addEmitKernels = [this](OpPassManager &to) {
+    addStep(to, "EmitKernels",
+            [this](ModuleOp module) { return emitKernels(module); });
+  };
+  buildLowerProgramPipeline(passes, options.lowering,
+                            {addPrepareHost, addEmitKernels});
+  addStep(passes, "EmitHost",
+          [this](ModuleOp module) { return emitHost(module); });
+}
+
 FailureOr<Artifacts> heddle::compile(ModuleOp module,
                                      const CompileOptions &options) {
   const Chip *chip = settleChip(module, options.lowering.chip);
   if (!chip)
     return failure();
-  bool isLibrary =
-      options.kind == OutputKind::Object || options.kind == OutputKind::Shared;
-  LoweringOptions lowering = options.lowering;
+  Compilation compilation{*chip, options};
+  LoweringOptions &lowering = compilation.options.lowering;
   lowering.chip = chip->name;
-  lowering.keepsHostCode = isLibrary || options.launchData;
+  lowering.keepsHostCode = compilation.isLibrary() || options.launchData;
+  lowering.exportFunctions = true;
+  // The output holds all kernels.
+  lowering.lowerOtherKernels = true;
   // Without the runtime, nothing would choose among several kernels.
-  if (options.launchData && !isLibrary)
+  if (options.launchData && !compilation.isLibrary())
     lowering.maxKernels = 1;
+  // The one run of ptxas shows whether any kernel needs a second look.
+  lowering.defersSpilling =
+      lowering.smemSpill == SmemSpill::Auto && !lowering.explain &&
+      !llvm::errorToBool(findPtxas(lowering.ptxas).takeError());
   if (failed(prepareInput(module, /*keepsUnused=*/!lowering.keepsHostCode)) ||
       failed(runPipeline(module, [&](OpPassManager &passes) {
-        buildBufferizePipeline(passes, lowering);
-        buildArrangePipeline(passes, lowering);
+        compilation.addPasses(passes);
       })))
     return failure();
-  FailureOr<std::vector<Signature>> signatures = lowering.keepsHostCode
-                                                     ? prepareLibrary(module)
-                                                     : std::vector<Signature>();
-  if (failed(signatures))
-    return failure();
-  std::vector<Choice> choices;
-  if (options.report)
-    choices = collectChoices(module, *chip, lowering);
-  if (failed(runPipeline(module, [&](OpPassManager &passes) {
-        buildGemmToNVVMPipeline(passes, lowering);
-      })))
-    return failure();
-
-  FailureOr<gpu::GPUModuleOp> kernels = mergeKernelModules(module);
-  if (failed(kernels))
-    return failure();
-  if (!*kernels && !isLibrary)
-    return emitError(
-        module.getLoc(),
-        "there is no kernel to emit: no function has work for the GPU");
-  FailureOr<DeviceCode> device = DeviceCode();
-  if (*kernels)
-    device = emitDeviceCode(*kernels, *chip, options);
-  if (failed(device))
-    return failure();
-  if (isLibrary)
-    warnOfLaterChips(module, *chip);
-  Artifacts artifacts;
-  artifacts.code =
-      options.kind == OutputKind::Ptx ? device->ptx : device->cubin;
-  if (options.report)
-    artifacts.report = writeReport(*kernels, *chip, choices, *device);
-  if ((lowering.keepsHostCode &&
-       failed(runPipeline(module, buildHostToLLVMPipeline))) ||
-      (options.launchData &&
-       failed(addLaunchData(module, *chip, *signatures, artifacts))) ||
-      (isLibrary && failed(emitLibrary(module, *chip, *signatures, *device,
-                                       options.kind, artifacts))))
-    return failure();
-  return artifacts;
+  return std::move(compilation.artifacts);
 }

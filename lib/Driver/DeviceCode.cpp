@@ -2,6 +2,7 @@
 
 #include "DeviceCode.h"
 
+#include "ParallelPtx.h"
 #include "heddle/Check/Check.h"
 #include "heddle/Dialect/Utils/Walk.h"
 #include "heddle/KernelPasses/EmitPtx.h"
@@ -18,6 +19,12 @@ FailureOr<gpu::GPUModuleOp> heddle::mergeKernelModules(ModuleOp host) {
   SmallVector<gpu::GPUModuleOp> modules(host.getOps<gpu::GPUModuleOp>());
   if (modules.empty())
     return gpu::GPUModuleOp();
+  for (gpu::GPUModuleOp module : modules)
+    if (!module.getTargets() ||
+        !llvm::all_of(module.getTargetsAttr(),
+                      llvm::IsaPred<NVVM::NVVMTargetAttr>))
+      return module.emitOpError(
+          "is for another target, and cannot go into the output");
   gpu::GPUModuleOp merged = modules.front();
   SymbolTable mergedSymbols(merged);
   for (gpu::GPUModuleOp module : ArrayRef(modules).drop_front()) {
@@ -186,12 +193,29 @@ static LogicalResult checkLowered(gpu::GPUModuleOp kernels) {
   return left->emitOpError("cannot be lowered to NVVM; lower it before Heddle");
 }
 
+/// Runs the pass that the pipeline has left out, and tells whether it has given
+/// a kernel the spill pragma.
+static bool enableSpilling(gpu::GPUModuleOp kernels,
+                           const LoweringOptions &options) {
+  auto countAssembly = [&] {
+    int64_t count = 0;
+    kernels.walk([&](LLVM::InlineAsmOp) { ++count; });
+    return count;
+  };
+  int64_t before = countAssembly();
+  PassManager passes(kernels->getName());
+  passes.addPass(createEnableSmemSpillingPass(
+      {options.smemSpill, /*chip=*/"", options.ptxas, options.explain}));
+  return succeeded(passes.run(kernels)) && countAssembly() > before;
+}
+
 FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
                                              const Chip &chip,
                                              const CompileOptions &options) {
   if (failed(checkLowered(kernels)))
     return failure();
-  FailureOr<std::string> ptx = emitPtx(kernels, chip, options.lowering.ptxas);
+  FailureOr<std::string> ptx =
+      emitPtxInParts(kernels, chip, options.lowering.ptxas);
   if (failed(ptx))
     return failure();
   DeviceCode code{std::move(*ptx), "", {}};
@@ -218,8 +242,21 @@ FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
     return code;
   }
   llvm::Expected<Assembly> assembly = assemble(*ptxas, code.ptx, chip.name);
-  if (!assembly)
-    return emitError(nowhere, toString(assembly.takeError()));
+  if (!assembly) {
+    std::string log = toString(assembly.takeError());
+    llvm::Error tooOld = checkPtxasVersion(*ptxas, chip);
+    return emitError(nowhere, tooOld ? toString(std::move(tooOld)) : log);
+  }
+  auto spills = [](const KernelUsage &usage) {
+    return usage.spillStoreBytes > 0;
+  };
+  if (options.lowering.defersSpilling &&
+      llvm::any_of(assembly->log.kernels, spills) &&
+      enableSpilling(kernels, options.lowering)) {
+    CompileOptions settled = options;
+    settled.lowering.defersSpilling = false;
+    return emitDeviceCode(kernels, chip, settled);
+  }
   if (failed(reportLog(kernels, chip, checked, assembly->log)))
     return failure();
   if (options.lowering.explain || options.report)

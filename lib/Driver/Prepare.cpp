@@ -2,6 +2,7 @@
 
 #include "Prepare.h"
 
+#include "heddle/Conversion/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -17,17 +18,33 @@ LogicalResult heddle::runPipeline(ModuleOp module,
   build(passes);
   // Fails only where the pass manager's flags are not registered.
   std::ignore = applyPassManagerCLOptions(passes);
+  applyDefaultTimingPassManagerCLOptions(passes);
   return passes.run(module);
 }
 
-/// Keeps bufferization from using the caller's input tensors as scratch space.
-static void protectInputs(ModuleOp module) {
-  for (auto function : module.getOps<func::FuncOp>())
-    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (isa<TensorType>(type) && !function.isExternal())
-        function.setArgAttr(
-            index, bufferization::BufferizationDialect::kWritableAttrName,
-            BoolAttr::get(module.getContext(), false));
+namespace {
+struct Step : PassWrapper<Step, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Step)
+
+  Step(StringRef name, std::function<LogicalResult(ModuleOp)> work)
+      : name(name), work(std::move(work)) {}
+  StringRef getName() const override { return name; }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    createExportFunctionsPass()->getDependentDialects(registry);
+  }
+  void runOnOperation() override {
+    if (failed(work(getOperation())))
+      signalPassFailure();
+  }
+
+  StringRef name;
+  std::function<LogicalResult(ModuleOp)> work;
+};
+} // namespace
+
+void heddle::addStep(OpPassManager &passes, StringRef name,
+                     std::function<LogicalResult(ModuleOp)> step) {
+  passes.addPass(std::make_unique<Step>(name, std::move(step)));
 }
 
 /// Refuses the ops of front ends, which nothing here can lower.
@@ -55,7 +72,6 @@ LogicalResult heddle::prepareInput(ModuleOp module, bool keepsUnused) {
   module.getContext()
       ->loadDialect<bufferization::BufferizationDialect, gpu::GPUDialect,
                     LLVM::LLVMDialect, memref::MemRefDialect>();
-  protectInputs(module);
   SymbolTableCollection tables;
   SymbolUserMap users(tables, module);
   for (auto function : module.getOps<func::FuncOp>())

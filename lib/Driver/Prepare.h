@@ -16,6 +16,10 @@ mlir::LogicalResult
 runPipeline(mlir::ModuleOp module,
             llvm::function_ref<void(mlir::OpPassManager &)> build);
 
+/// Adds `step` as a pass, which shows under `name` in timings and IR dumps.
+void addStep(mlir::OpPassManager &passes, llvm::StringRef name,
+             std::function<mlir::LogicalResult(mlir::ModuleOp)> step);
+
 } // namespace heddle
 
 #endif // HEDDLE_LIB_DRIVER_PREPARE_H

@@ -111,18 +111,34 @@ static void addSelection(json::Object &kernel, MLIRContext *context,
                                   {"candidates", std::move(candidates)}};
 }
 
+/// The name of each kernel and the number of its choice. One that several GEMMs
+/// share is listed for each.
+static SmallVector<std::pair<StringRef, IntegerAttr>>
+listKernels(gpu::GPUModuleOp kernels) {
+  SmallVector<std::pair<StringRef, IntegerAttr>> list;
+  if (!kernels)
+    return list;
+  auto getId = [](Operation *op) {
+    return op->getAttrOfType<IntegerAttr>(HeddleDialect::kIdAttrName);
+  };
+  for (FunctionOpInterface function : findKernels(kernels))
+    list.emplace_back(function.getName(), getId(function));
+  kernels->getParentOp()->walk([&](gpu::LaunchFuncOp launch) {
+    if (IntegerAttr id = getId(launch))
+      list.emplace_back(launch.getKernelName(), id);
+  });
+  return list;
+}
+
 std::string heddle::writeReport(gpu::GPUModuleOp kernels, const Chip &chip,
                                 ArrayRef<Choice> choices,
                                 const DeviceCode &code) {
   json::Array all;
-  for (FunctionOpInterface function :
-       kernels ? findKernels(kernels) : SmallVector<FunctionOpInterface>()) {
-    json::Object kernel{{"name", json::fixUTF8(function.getName())}};
-    if (auto id =
-            function->getAttrOfType<IntegerAttr>(HeddleDialect::kIdAttrName))
-      addSelection(kernel, function.getContext(), choices[id.getInt()]);
-    if (auto found = code.kernels.find(function.getName());
-        found != code.kernels.end()) {
+  for (auto [name, id] : listKernels(kernels)) {
+    json::Object kernel{{"name", json::fixUTF8(name)}};
+    if (id)
+      addSelection(kernel, id.getContext(), choices[id.getInt()]);
+    if (auto found = code.kernels.find(name); found != code.kernels.end()) {
       const KernelFigures &figures = found->second;
       kernel["actual"] =
           json::Object{{"registers", figures.usage.registers},

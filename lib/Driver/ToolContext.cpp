@@ -43,6 +43,11 @@ ToolContext::ToolContext(StringRef tool)
   context.printOpOnDiagnostic(false);
 }
 
+void ToolContext::enableThreads() {
+  threads = std::make_unique<llvm::DefaultThreadPool>();
+  context.setThreadPool(*threads);
+}
+
 OwningOpRef<ModuleOp> ToolContext::read(StringRef path) {
   setCrashMessage(tool + ": error: cannot read '" + path +
                   "': it is damaged, or nests too deep");

@@ -4,6 +4,7 @@
 
 #include "Pressure.h"
 #include "heddle/Check/CheckMLIR.h"
+#include "heddle/Dialect/Utils/Remarks.h"
 #include "heddle/Resources/Error.h"
 #include "heddle/Resources/Registers.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -193,12 +194,13 @@ llvm::Error Assigner::run(Operation *root, const CheckOptions &options,
       return makeError("the split would not be sound: {0}",
                        report.findings.front().message);
     }
-  if (explain)
+  if (!added.empty() && wantsRemarks(added.front()->getContext(), explain))
     for (auto [op, demand, count] :
          llvm::zip_equal(added, demands, plan->counts))
-      emitRemark(op->getLoc())
-          << demand.warpgroups << " warpgroup(s) need about " << demand.needed
-          << " registers, and get " << count;
+      publish(emitRemark(op->getLoc())
+                  << demand.warpgroups << " warpgroup(s) need about "
+                  << demand.needed << " registers, and get " << count,
+              RemarkKind::Analysis, "Registers", explain);
   return llvm::Error::success();
 }
 

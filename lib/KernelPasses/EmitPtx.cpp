@@ -15,9 +15,9 @@ namespace {
 class PtxEmitter : public LLVM::ModuleToObject {
 public:
   PtxEmitter(Operation &module, StringRef chip, StringRef features,
-             StringRef ptxas)
+             StringRef ptxas, StringRef suffix)
       : ModuleToObject(module, "nvptx64-nvidia-cuda", chip, features),
-        ptxas(ptxas) {
+        ptxas(ptxas), suffix(suffix) {
     NVVM::SerializeGPUModuleBase::init();
   }
 
@@ -51,6 +51,9 @@ protected:
     FailureOr<llvm::TargetMachine *> machine = getOrCreateTargetMachine();
     if (failed(machine))
       return failure();
+    for (llvm::GlobalValue &symbol : code.global_values())
+      if (symbol.hasLocalLinkage() && !suffix.empty())
+        symbol.setName(symbol.getName().str() + suffix);
     FailureOr<SmallString<0>> ptx = translateModuleToISA(
         code, **machine, [&] { return emitError(module.getLoc()); });
     if (failed(ptx))
@@ -60,15 +63,21 @@ protected:
 
 private:
   StringRef ptxas;
+  StringRef suffix;
 };
 
 } // namespace
 
 FailureOr<std::string> heddle::emitPtx(Operation *module, const Chip &chip,
                                        StringRef ptxas) {
+  return emitPtxPart(module, chip, ptxas, /*suffix=*/"");
+}
+
+FailureOr<std::string> heddle::emitPtxPart(Operation *module, const Chip &chip,
+                                           StringRef ptxas, StringRef suffix) {
   std::string features = "+ptx" + std::to_string(chip.ptxVersion);
   std::optional<SmallVector<char, 0>> ptx =
-      PtxEmitter(*module, chip.name, features, ptxas).run();
+      PtxEmitter(*module, chip.name, features, ptxas, suffix).run();
   if (!ptx)
     return failure();
   return std::string(ptx->begin(), ptx->end());

@@ -10,6 +10,7 @@
 #include "Pressure.h"
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Dialect/Utils/Diagnostics.h"
+#include "heddle/Dialect/Utils/Remarks.h"
 #include "heddle/KernelPasses/EmitPtx.h"
 #include "heddle/Resources/Occupancy.h"
 #include "heddle/Resources/Registers.h"
@@ -102,8 +103,8 @@ struct EnableSmemSpilling
   using Base::Base;
 
   void report(FunctionOpInterface kernel, const Twine &message) {
-    if (explain)
-      emitRemark(kernel.getLoc(), "smem spilling: ") << message;
+    publish(emitRemark(kernel.getLoc(), "smem spilling: ") << message,
+            RemarkKind::Analysis, "SmemSpilling", explain);
   }
 
   void decideByEstimate(FunctionOpInterface kernel, const Chip &target,
@@ -112,9 +113,10 @@ struct EnableSmemSpilling
       return report(kernel, "off by estimate, without ptxas; 0 bytes moved");
     addPragma(kernel);
     if (mode == SmemSpill::Auto || explain)
-      emitRemark(kernel.getLoc(), "smem spilling: on")
-          << (mode == SmemSpill::Auto ? " by estimate" : "")
-          << "; ptxas has not shown how many bytes it moves";
+      publish(emitRemark(kernel.getLoc(), "smem spilling: on")
+                  << (mode == SmemSpill::Auto ? " by estimate" : "")
+                  << "; ptxas has not shown how many bytes it moves",
+              RemarkKind::Analysis, "SmemSpilling");
   }
 
   void decide(FunctionOpInterface kernel, const Chip &target, int64_t threads,
@@ -157,8 +159,7 @@ struct EnableSmemSpilling
     std::optional<std::string> assembler =
         llvm::expectedToOptional(findPtxas(ptxas));
     std::string tooOld;
-    if (assembler && mode == SmemSpill::On &&
-        getPtxasMajorVersion(*assembler) < 13)
+    if (assembler && getPtxasMajorVersion(*assembler) < 13)
       tooOld = "it needs ptxas 13.0 or later";
 
     DenseSet<const void *> seen;

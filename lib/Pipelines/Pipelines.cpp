@@ -2,6 +2,7 @@
 
 #include "heddle/Pipelines/Pipelines.h"
 
+#include "OnKernels.h"
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Transforms/Passes.h"
@@ -14,6 +15,7 @@
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -32,17 +34,28 @@ static void addStructuredLowerings(OpPassManager &passes) {
   passes.addPass(createSCFToControlFlowPass());
 }
 
+static void addRaising(OpPassManager &passes, const LoweringOptions &options,
+                       bool untilesAll) {
+  passes.addPass(createRaiseContractionsPass({options.requireGemm}));
+  passes.addPass(createUntilePass({untilesAll}));
+}
+
 static void addMatch(OpPassManager &passes, const LoweringOptions &options) {
-  passes.addPass(
-      createMatchGemmPass({options.chip, options.allowTf32,
-                           options.fp8FastAccumulate, options.requireGemm}));
+  passes.addPass(createMatchGemmPass({options.chip, options.allowTf32,
+                                      options.fp8FastAccumulate,
+                                      options.requireGemm, options.explain}));
 }
 
 void heddle::buildLowerToNVVMPipeline(OpPassManager &passes,
                                       const LoweringOptions &options) {
+  addRaising(passes, options, /*untilesAll=*/false);
   addMatch(passes, options);
+  if (options.checkMemory)
+    passes.addPass(createCheckMemoryPass({/*final=*/false}));
   buildArrangePipeline(passes, options);
   buildGemmToNVVMPipeline(passes, options);
+  if (options.lowerOtherKernels)
+    passes.addPass(createExpandLaunchesPass());
 }
 
 void heddle::buildArrangePipeline(OpPassManager &passes,
@@ -78,27 +91,35 @@ void heddle::buildGemmToNVVMPipeline(OpPassManager &passes,
   buildGemmToRolesPipeline(passes, options);
   passes.addPass(createVerifyProtocolPass());
   buildChannelsToBarriersPipeline(passes, options);
-  passes.addPass(
-      createConvertToNVVMPass({options.chip, options.waitLimitMs,
-                               options.keepsHostCode, options.copyTables}));
-
-  OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
-  kernels.addPass(createExpandScalarsPass());
-  kernels.addPass(createConvertNVGPUToNVVMPass());
-  addStructuredLowerings(kernels);
-  kernels.addPass(createConvertGpuOpsToNVVMOps());
-  kernels.addPass(createConvertNVVMToLLVMPass());
-  kernels.addPass(createReconcileUnrealizedCastsPass());
-  kernels.addPass(createPrepareLLVMPass());
-
-  passes.addPass(
-      createMarkGridConstantsPass({/*chip=*/"", options.maxParamBytes}));
-  passes.addPass(createVerifyRegistersPass());
-  passes.addPass(createEnableSmemSpillingPass(
-      {options.smemSpill, /*chip=*/"", options.ptxas, options.explain}));
+  passes.addPass(createConvertToNVVMPass(
+      {options.chip, options.waitLimitMs, /*checkHostMemory=*/false,
+       options.copyTables, options.lowerOtherKernels}));
+  passes.addPass(createShareKernelsPass());
+  addKernelPasses(
+      passes, options.lowerOtherKernels, [&](OpPassManager &kernels) {
+        kernels.addPass(createConvertLinalgToLoopsPass());
+        kernels.addPass(createConvertVectorToSCFPass());
+        kernels.addPass(createExpandScalarsPass());
+        kernels.addPass(createConvertNVGPUToNVVMPass());
+        addStructuredLowerings(kernels);
+        kernels.addPass(createConvertGpuOpsToNVVMOps());
+        kernels.addPass(createConvertNVVMToLLVMPass());
+        kernels.addPass(createReconcileUnrealizedCastsPass());
+        kernels.addPass(createPrepareLLVMPass());
+        if (options.lineInfo)
+          kernels.addPass(createAddLineInfoPass());
+        kernels.addPass(
+            createMarkGridConstantsPass({/*chip=*/"", options.maxParamBytes}));
+        kernels.addPass(createVerifyRegistersPass());
+        if (!options.defersSpilling)
+          kernels.addPass(
+              createEnableSmemSpillingPass({options.smemSpill, /*chip=*/"",
+                                            options.ptxas, options.explain}));
+      });
 }
 
 static void addPreparations(OpPassManager &passes) {
+  passes.addPass(createProtectInputsPass());
   passes.addPass(createInlinerPass());
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createDecomposeTensorsPass());
@@ -121,23 +142,72 @@ static void addBufferization(OpPassManager &passes) {
   passes.addPass(createCanonicalizerPass());
 }
 
-void heddle::buildBufferizePipeline(OpPassManager &passes,
-                                    const LoweringOptions &options) {
+/// A library has all its arrays on the device, and a program may not.
+static void addKernelsForAll(OpPassManager &passes,
+                             const LoweringOptions &options, bool isProgram) {
   addPreparations(passes);
+  addRaising(passes, options, /*untilesAll=*/true);
   passes.addPass(createCheckOverlapPass());
   addMatch(passes, options);
   passes.addPass(createConvertElementwiseToLinalgPass());
   passes.addPass(createFuseLeftoversPass());
   addBufferization(passes);
+  if (isProgram)
+    passes.addPass(createPlaceArraysPass());
   passes.addPass(createParallelizePass());
   passes.addPass(createGpuKernelOutliningPass());
+}
+
+void heddle::buildBufferizePipeline(OpPassManager &passes,
+                                    const LoweringOptions &options) {
+  addKernelsForAll(passes, options, /*isProgram=*/false);
+}
+
+/// From bufferized host code, with its launches in order, to the LLVM dialect.
+static void addProgramLowerings(OpPassManager &passes) {
+  passes.addPass(createConvertVectorToSCFPass());
+  passes.addPass(createExpandScalarsPass());
+  addStructuredLowerings(passes);
+  passes.addPass(createConvertMathToLibmPass());
+  passes.addPass(createGpuToLLVMConversionPass());
+}
+
+void heddle::buildLowerProgramPipeline(OpPassManager &passes,
+                                       const LoweringOptions &options,
+                                       const ProgramExtensions &extensions) {
+  bool isProgram = options.keepsHostCode && !options.exportFunctions;
+  addKernelsForAll(passes, options, isProgram);
+  buildArrangePipeline(passes, options);
+  if (extensions.prepareHost) {
+    extensions.prepareHost(passes);
+  } else if (isProgram) {
+    if (options.checkMemory)
+      passes.addPass(createCheckMemoryPass());
+    passes.addPass(createFreeArraysPass());
+  } else if (options.keepsHostCode) {
+    passes.addPass(createExportFunctionsPass());
+  }
+  buildGemmToNVVMPipeline(passes, options);
+  if (extensions.afterKernels)
+    extensions.afterKernels(passes);
+  if (isProgram) {
+    passes.addNestedPass<func::FuncOp>(createConvertLinalgToLoopsPass());
+    passes.addPass(createOrderProgramPass());
+    addProgramLowerings(passes);
+    passes.addPass(createBindStreamPass());
+    passes.addPass(createReconcileUnrealizedCastsPass());
+  } else if (options.keepsHostCode) {
+    buildHostToLLVMPipeline(passes);
+  }
 }
 
 void heddle::buildSimulationPipeline(OpPassManager &passes,
                                      const LoweringOptions *options) {
   addPreparations(passes);
-  if (options)
+  if (options) {
+    addRaising(passes, *options, /*untilesAll=*/true);
     addMatch(passes, *options);
+  }
   passes.addPass(createConvertElementwiseToLinalgPass());
   addBufferization(passes);
   if (options) {
@@ -164,14 +234,20 @@ void heddle::buildHostToLLVMPipeline(OpPassManager &passes) {
 }
 
 void heddle::buildProgramToLLVMPipeline(OpPassManager &passes) {
+  buildCheckedProgramToLLVMPipeline(passes, /*checkMemory=*/true);
+}
+
+void heddle::buildCheckedProgramToLLVMPipeline(OpPassManager &passes,
+                                               bool checkMemory) {
+  passes.addPass(createDecomposeTensorsPass());
   passes.addPass(createConvertElementwiseToLinalgPass());
   passes.addPass(createSeparateYieldsPass());
   passes.addPass(createBufferizePass(/*allowUnknownOps=*/false));
-  passes.addPass(createConvertLinalgToLoopsPass());
+  if (checkMemory)
+    passes.addPass(createCheckMemoryPass());
+  passes.addPass(createFreeArraysPass({/*onlyInLoops=*/true}));
+  passes.addNestedPass<func::FuncOp>(createConvertLinalgToLoopsPass());
   passes.addNestedPass<func::FuncOp>(createGpuAsyncRegionPass());
-  passes.addPass(createExpandScalarsPass());
-  addStructuredLowerings(passes);
-  passes.addPass(createConvertMathToLibmPass());
-  passes.addPass(createGpuToLLVMConversionPass());
+  addProgramLowerings(passes);
   passes.addPass(createReconcileUnrealizedCastsPass());
 }

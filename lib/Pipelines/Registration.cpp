@@ -2,6 +2,7 @@
 
 #include "heddle/Pipelines/Pipelines.h"
 
+#include "OnKernels.h"
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Transforms/Passes.h"
@@ -17,6 +18,9 @@ void heddle::registerDialect(DialectRegistry &registry) {
   registry.insert<HeddleDialect>();
   registerTransformOps(registry);
 }
+
+constexpr StringLiteral kCheckMemory =
+    "Refuse host code that touches device memory, and the reverse";
 
 namespace {
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
@@ -55,13 +59,33 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<unsigned> waitLimitMs{
       *this, "wait-limit-ms",
       llvm::cl::desc("Trap when a barrier wait lasts this long (0: never)")};
+  Option<bool> lowerOtherKernels{
+      *this, "lower-other-kernels",
+      llvm::cl::desc("Also lower the input's own gpu.modules for NVIDIA GPUs"),
+      llvm::cl::init(true)};
+  Option<bool> checkMemory{*this, "check-memory", llvm::cl::desc(kCheckMemory),
+                           llvm::cl::init(true)};
+  Option<bool> lineInfo{*this, "lineinfo",
+                        llvm::cl::desc("Give the kernels source lines")};
+};
+
+struct ProgramOptions : PipelineOptions {
+  Option<bool> exportFunctions{
+      *this, "export-functions",
+      llvm::cl::desc("Turn public functions into a library's C entry points")};
+};
+
+struct HostOptions : PassPipelineOptions<HostOptions> {
+  Option<bool> checkMemory{*this, "check-memory", llvm::cl::desc(kCheckMemory),
+                           llvm::cl::init(true)};
 };
 } // namespace
 
 /// A chip that `text` does not name is `defaultChip`.
-static FailureOr<LoweringOptions>
-parseOptions(StringRef text, StringRef defaultChip, raw_ostream &errors) {
-  PipelineOptions parsed;
+static FailureOr<LoweringOptions> parseOptions(PipelineOptions &parsed,
+                                               StringRef text,
+                                               StringRef defaultChip,
+                                               raw_ostream &errors) {
   if (failed(parsed.parseFromString(text, errors)))
     return failure();
   LoweringOptions options;
@@ -78,25 +102,52 @@ parseOptions(StringRef text, StringRef defaultChip, raw_ostream &errors) {
   options.tuning = parsed.tuning;
   options.groupGemms = parsed.groupGemms;
   options.maxParamBytes = parsed.maxParamBytes;
+  options.lowerOtherKernels = parsed.lowerOtherKernels;
+  options.checkMemory = parsed.checkMemory;
+  options.lineInfo = parsed.lineInfo;
   return options;
 }
 
 FailureOr<LoweringOptions> heddle::parseLoweringOptions(StringRef text,
                                                         raw_ostream &errors) {
-  return parseOptions(text, LoweringOptions().chip, errors);
+  PipelineOptions parsed;
+  return parseOptions(parsed, text, LoweringOptions().chip, errors);
 }
 
-static LogicalResult
-buildFromText(OpPassManager &passes, StringRef text,
-              function_ref<LogicalResult(const Twine &)> fail) {
+using Fail = function_ref<LogicalResult(const Twine &)>;
+
+static LogicalResult checkAnchor(OpPassManager &passes, StringRef name,
+                                 Fail fail) {
   std::optional<StringRef> anchor = passes.getOpName();
   if (anchor && anchor != ModuleOp::getOperationName())
-    return fail("heddle-lower-to-nvvm runs on builtin.module, not on " +
-                *anchor);
-  FailureOr<LoweringOptions> options = parseOptions(text, "", llvm::errs());
+    return fail(name + " runs on builtin.module, not on " + *anchor);
+  return success();
+}
+
+static LogicalResult buildLowerToNVVM(OpPassManager &passes, StringRef text,
+                                      Fail fail) {
+  if (failed(checkAnchor(passes, "heddle-lower-to-nvvm", fail)))
+    return failure();
+  PipelineOptions parsed;
+  FailureOr<LoweringOptions> options =
+      parseOptions(parsed, text, "", llvm::errs());
   if (succeeded(options))
     buildLowerToNVVMPipeline(passes, *options);
   return options;
+}
+
+static LogicalResult buildLowerProgram(OpPassManager &passes, StringRef text,
+                                       Fail fail) {
+  if (failed(checkAnchor(passes, "heddle-lower-program", fail)))
+    return failure();
+  ProgramOptions parsed;
+  FailureOr<LoweringOptions> options =
+      parseOptions(parsed, text, "", llvm::errs());
+  if (failed(options))
+    return failure();
+  options->exportFunctions = parsed.exportFunctions;
+  buildLowerProgramPipeline(passes, *options);
+  return success();
 }
 
 void heddle::registerPasses() {
@@ -107,13 +158,20 @@ void heddle::registerPasses() {
     registerConversionPasses();
     registerCheckPasses();
     registerKernelPasses();
+    registerOnKernelsPass();
     registerPassPipeline(
         "heddle-lower-to-nvvm",
         "Turn GEMMs into warp-specialized NVVM kernels and their launches",
-        buildFromText, [](auto handler) { handler(PipelineOptions()); });
-    PassPipelineRegistration<>(
+        buildLowerToNVVM, [](auto handler) { handler(PipelineOptions()); });
+    registerPassPipeline(
+        "heddle-lower-program",
+        "Turn all linalg ops into kernels, and the host code into LLVM",
+        buildLowerProgram, [](auto handler) { handler(ProgramOptions()); });
+    PassPipelineRegistration<HostOptions>(
         "heddle-host-to-llvm",
         "Lower the host code around the kernels to calls of libHeddleRuntime",
-        buildProgramToLLVMPipeline);
+        [](OpPassManager &passes, const HostOptions &options) {
+          buildCheckedProgramToLLVMPipeline(passes, options.checkMemory);
+        });
   });
 }

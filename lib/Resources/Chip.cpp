@@ -34,8 +34,20 @@ static Chip makeArchSpecific(Chip chip, llvm::StringRef name) {
   return chip;
 }
 
+/// The `f` variant of `chip`.
+static Chip makeFamilySpecific(const Chip &chip, llvm::StringRef name) {
+  constexpr int64_t firstPtxVersion = 88;
+  Chip family = chip;
+  family.name = name;
+  family.familySpecific = true;
+  family.hasRegisterReallocation = true;
+  family.ptxVersion = std::max(chip.ptxVersion, firstPtxVersion);
+  return family;
+}
+
 /// The usual cards are the T4, A100, A10, Jetson AGX Orin, L40S, H100, B200,
-/// B300, Jetson Thor and RTX 5090. Only the H100's speeds have been measured.
+/// B300, Jetson Thor, RTX 5090 and GB10. Only the H100's speeds have been
+/// measured.
 static std::vector<Chip> makeChips() {
   Chip sm75 = makeChip("sm_75", 75, 87, 1024, 16, 64, {40, 0, 64, 32, 200});
   sm75.reservedSharedBytes = 0;
@@ -49,20 +61,35 @@ static std::vector<Chip> makeChips() {
       makeChip("sm_100", 100, 87, 2048, 32, 228, {148, 1024, 128, 48, 4000});
   Chip sm120 =
       makeChip("sm_120", 120, 87, 1536, 24, 100, {170, 256, 128, 32, 700});
-  return {
-      sm75,
-      makeChip("sm_80", 80, 87, 2048, 32, 164, {108, 1024, 64, 40, 1300}),
-      makeChip("sm_86", 86, 87, 1536, 16, 100, {72, 512, 128, 24, 350}),
-      makeChip("sm_87", 87, 87, 1536, 16, 164, {16, 1024, 128, 24, 150}),
-      makeChip("sm_89", 89, 87, 1536, 24, 100, {142, 512, 128, 24, 340}),
-      sm90,
-      sm90a,
-      sm100,
-      makeArchSpecific(sm100, "sm_100a"),
-      makeChip("sm_103", 103, 88, 2048, 32, 228, {148, 1024, 128, 48, 4000}),
-      makeChip("sm_110", 110, 90, 1536, 24, 228, {20, 1024, 128, 24, 170}),
-      sm120,
-      makeArchSpecific(sm120, "sm_120a")};
+  Chip sm103 =
+      makeChip("sm_103", 103, 88, 2048, 32, 228, {148, 1024, 128, 48, 4000});
+  Chip sm110 =
+      makeChip("sm_110", 110, 90, 1536, 24, 228, {20, 1024, 128, 24, 170});
+  Chip sm121 =
+      makeChip("sm_121", 121, 88, 1536, 24, 100, {48, 256, 128, 32, 110});
+  return {sm75,
+          makeChip("sm_80", 80, 87, 2048, 32, 164, {108, 1024, 64, 40, 1300}),
+          makeChip("sm_86", 86, 87, 1536, 16, 100, {72, 512, 128, 24, 350}),
+          makeChip("sm_87", 87, 87, 1536, 16, 164, {16, 1024, 128, 24, 150}),
+          makeChip("sm_88", 88, 90, 1536, 16, 100, {12, 512, 128, 24, 100}),
+          makeChip("sm_89", 89, 87, 1536, 24, 100, {142, 512, 128, 24, 340}),
+          sm90,
+          sm90a,
+          sm100,
+          makeArchSpecific(sm100, "sm_100a"),
+          makeFamilySpecific(sm100, "sm_100f"),
+          sm103,
+          makeArchSpecific(sm103, "sm_103a"),
+          makeFamilySpecific(sm103, "sm_103f"),
+          sm110,
+          makeArchSpecific(sm110, "sm_110a"),
+          makeFamilySpecific(sm110, "sm_110f"),
+          sm120,
+          makeArchSpecific(sm120, "sm_120a"),
+          makeFamilySpecific(sm120, "sm_120f"),
+          sm121,
+          makeArchSpecific(sm121, "sm_121a"),
+          makeFamilySpecific(sm121, "sm_121f")};
 }
 
 llvm::ArrayRef<Chip> heddle::getKnownChips() {
@@ -73,7 +100,7 @@ llvm::ArrayRef<Chip> heddle::getKnownChips() {
 int64_t heddle::getPortableSharedBytes(const Chip &chip) {
   int64_t bytes = chip.sharedBytesPerBlock();
   for (const Chip &later : getKnownChips())
-    if (!chip.archSpecific && later.capability > chip.capability)
+    if (chip.isPortable() && later.capability > chip.capability)
       bytes = std::min(bytes, later.sharedBytesPerBlock());
   return bytes;
 }

@@ -48,14 +48,18 @@ static const char *chooseCode(Call &call, const Module &module) {
   int device = call.getCapability();
   auto built = static_cast<int>(image.capability);
   const char *cubin = reinterpret_cast<const char *>(&image + 1);
-  if (device == built)
+  if (device == built ||
+      (image.isForFamily && device > built && device / 10 == built / 10))
     return cubin;
   if (image.ptxBytes > 0 && device > built)
     return device / 10 == built / 10 ? cubin : cubin + image.cubinBytes;
   call.fail(kWrongGpu,
             "this code needs a GPU of compute capability %d.%d%s, and "
             "this one has %d.%d",
-            built / 10, built % 10, image.ptxBytes > 0 ? " or later" : "",
+            built / 10, built % 10,
+            image.ptxBytes > 0  ? " or later"
+            : image.isForFamily ? " or later in that family"
+                                : "",
             device / 10, device % 10);
   return nullptr;
 }
@@ -79,7 +83,8 @@ static Kernel *loadKernel(Call &call, Module &module, const char *name) {
     loaded = sibling->module;
   else if (const char *code = chooseCode(call, module))
     call.check(call.driver->cuModuleLoadData(&loaded, code),
-               "load the kernels (they need driver 580 or later)");
+               "load the kernels (those from ptxas 13 need driver 580 or "
+               "later; for an older one, compile with ptxas 12.8)");
   cuda::Handle function = nullptr;
   if (call.code != kSuccess ||
       (name &&

@@ -48,8 +48,9 @@ Expected<std::string> heddle::findPtxas(StringRef chosen) {
   if (path.empty())
     path = findInToolkits("bin/ptxas");
   if (path.empty())
-    return makeError("cannot find ptxas; install CUDA 13.0, or name the "
-                     "program with --ptxas or HEDDLE_PTXAS");
+    return makeError(
+        "cannot find ptxas; install CUDA 12.8 or later, or name the "
+        "program with --ptxas or HEDDLE_PTXAS");
   if (!sys::fs::can_execute(path))
     return makeError("cannot run ptxas: '{0}' is not an executable file", path);
   return path;
@@ -61,17 +62,33 @@ Expected<std::string> heddle::findLibdevice(StringRef chosenPtxas) {
                      getToolkitOf(getRequestedPtxas(chosenPtxas)));
   if (path.empty())
     return makeError("cannot find libdevice, which the math functions need; "
-                     "install CUDA 13.0 and set CUDA_HOME");
+                     "install CUDA 12.8 or later and set CUDA_HOME");
   return path;
 }
 
-int heddle::getPtxasMajorVersion(StringRef ptxas) {
+VersionTuple heddle::getPtxasVersion(StringRef ptxas) {
   std::string text =
       expectedToOptional(Workspace().run(ptxas, {"--version"})).value_or("");
-  int version = 0;
-  to_integer(StringRef(text).split("release ").second.split('.').first, version,
-             10);
+  VersionTuple version;
+  std::ignore = version.tryParse(
+      StringRef(text).split("release ").second.split(',').first);
   return version;
+}
+
+int heddle::getPtxasMajorVersion(StringRef ptxas) {
+  return int(getPtxasVersion(ptxas).getMajor());
+}
+
+Error heddle::checkPtxasVersion(StringRef ptxas, const Chip &chip) {
+  VersionTuple found = getPtxasVersion(ptxas);
+  // PTX 8.7 came with CUDA 12.8, and 9.0 with 13.0.
+  VersionTuple needed = chip.ptxVersion >= 90
+                            ? VersionTuple(13, 0)
+                            : VersionTuple(12, chip.ptxVersion - 79);
+  if (found.empty() || found >= needed)
+    return Error::success();
+  return makeError("{0} needs ptxas {1} or later, and '{2}' is {3}", chip.name,
+                   needed.getAsString(), ptxas, found.getAsString());
 }
 
 Expected<Assembly> heddle::assemble(StringRef ptxas, StringRef ptx,
@@ -81,8 +98,13 @@ Expected<Assembly> heddle::assemble(StringRef ptxas, StringRef ptx,
   if (!input)
     return input.takeError();
   std::string output = cantFail(workspace.getPath("kernel.cubin"));
-  Expected<std::string> log =
-      workspace.run(ptxas, {"-v", "-arch", chip, *input, "-o", output});
+  SmallVector<StringRef> arguments{"-v", "-arch", chip, *input, "-o", output};
+  // Threads leave the machine code as it is, but show in the cubin's notes.
+  if (ptx.count(".entry ") > 1)
+    arguments.push_back("--split-compile=0");
+  if (ptx.contains("\t.loc\t"))
+    arguments.push_back("--generate-line-info");
+  Expected<std::string> log = workspace.run(ptxas, arguments);
   if (!log)
     return log.takeError();
   Expected<std::string> cubin = workspace.read("kernel.cubin");

@@ -1,4 +1,4 @@
-// RUN: heddle-opt %s --verify-diagnostics --pass-pipeline='builtin.module(heddle-lower-to-nvvm, cse, \
+// RUN: heddle-opt %s --split-input-file --verify-diagnostics --pass-pipeline='builtin.module(heddle-lower-to-nvvm, cse, \
 // RUN:   one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map})' \
 // RUN:   | FileCheck %s
 
@@ -24,10 +24,12 @@ func.func @read_after_update(%a: !x, %c: !sums, %value: f32, %i: index) -> (!sum
   return %first, %updated, %second : !sums, !sums, !sums
 }
 
+// -----
+
 func.func @host_memory(%a: memref<8x8xf16>) {
-  // expected-note @+1 {{it comes from here; use 'gpu.alloc' or an argument}}
+  // expected-note @+1 {{it comes from this 'memref.alloc'; use 'gpu.alloc' or an argument}}
   %c = memref.alloc() : memref<8x8xf32>
-  // expected-warning @+1 {{the kernel gets an array that is in host memory}}
+  // expected-error @+1 {{the kernel gets an array that is in host memory}}
   linalg.matmul ins(%a, %a : memref<8x8xf16>, memref<8x8xf16>) outs(%c : memref<8x8xf32>)
   return
 }

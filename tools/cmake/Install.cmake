@@ -1,7 +1,10 @@
 # The installed tree, and the packages that CPack makes of it.
 
+include(${CMAKE_CURRENT_LIST_DIR}/Licenses.cmake)
+
 if(HEDDLE_STATIC_LLVM)
   install(TARGETS heddle-check heddle-compile DESTINATION bin)
+  heddle_install_licenses(licenses libzstd-dev zlib1g-dev)
   return()
 endif()
 
@@ -12,6 +15,8 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ DESTINATION include
   FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/heddle)
 install(FILES README.md DESTINATION share/doc/heddle)
+# libHeddleCAPI holds MLIR's C API, and all files hold code from its headers.
+heddle_install_licenses(share/doc/heddle/licenses)
 
 # Debian's Python looks here when the prefix is /usr.
 set(package_folder lib/python3/dist-packages)

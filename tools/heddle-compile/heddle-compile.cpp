@@ -4,6 +4,8 @@
 #include "heddle/Driver/CrashGuard.h"
 #include "heddle/Driver/Files.h"
 #include "heddle/Driver/ToolContext.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/Support/Timing.h"
 #include "tools/GemmFlags.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CommandLine.h"
@@ -90,6 +92,11 @@ static cl::opt<std::string>
     tuning("tuning", cl::desc("Use the schedules that heddle-tune has found"),
            cl::value_desc("file"), cl::cat(category));
 
+static cl::opt<bool>
+    lineInfo("lineinfo",
+             cl::desc("Give the kernels source lines for profilers"),
+             cl::cat(category));
+
 static int fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "heddle-compile") << message << "\n";
   return 1;
@@ -108,6 +115,7 @@ static CompileOptions getOptions() {
   options.lowering.groupGemms = groupGemms;
   options.lowering.maxParamBytes = maxParamBytes;
   options.lowering.copyTables = copyTables;
+  options.lowering.lineInfo = lineInfo;
   options.report = !report.empty();
   options.launchData = !manifest.empty();
   options.kind =
@@ -187,6 +195,10 @@ static int run(llvm::ArrayRef<char *> arguments) {
     return 1;
   setCrashMessage("heddle-compile: error: internal error while compiling '" +
                   input + "'; no file was changed");
+  // MLIR prints whole modules between passes only from one thread.
+  if (!cl::getRegisteredOptions()["mlir-print-ir-module-scope"]
+           ->getNumOccurrences())
+    tool.enableThreads();
   CompileOptions options = getOptions();
   mlir::FailureOr<Artifacts> artifacts = compile(*module, options);
   return mlir::failed(artifacts)
@@ -196,8 +208,16 @@ static int run(llvm::ArrayRef<char *> arguments) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  mlir::registerAsmPrinterCLOptions();
+  mlir::registerDefaultTimingManagerCLOptions();
+  mlir::registerMLIRContextCLOptions();
   mlir::registerPassManagerCLOptions();
   cl::HideUnrelatedOptions(category);
+  for (llvm::StringRef name :
+       {"mlir-timing", "mlir-print-ir-after", "mlir-print-ir-after-all",
+        "mlir-print-ir-before", "mlir-print-ir-after-failure",
+        "mlir-disable-threading"})
+    cl::getRegisteredOptions()[name]->setHiddenFlag(cl::NotHidden);
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "Heddle " HEDDLE_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv,

@@ -22,7 +22,9 @@ cuda_pip_packages=(
   nvidia-cuda-runtime==13.0.96
   nvidia-cuda-cccl==13.0.85
 )
-test_pip_packages=(lit==23.1.8)
+# The tests also run the oldest ptxas that Heddle supports.
+test_pip_packages=(lit==23.1.8 nvidia-cuda-nvcc-cu12==12.8.93)
+wheel_pip_packages=(auditwheel==6.8.2 patchelf==0.19.3.0)
 lint_pip_packages=(ruff==0.17.8 mypy==2.5.0)
 conda_client_pip_package=py-rattler==0.30.0
 

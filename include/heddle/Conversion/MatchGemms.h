@@ -19,6 +19,12 @@ matchGemms(mlir::RewriterBase &rewriter,
            llvm::ArrayRef<mlir::Operation *> contractions, const Chip &chip,
            Arithmetic arithmetic, Decline decline);
 
+/// The same, which may also `explain` why each epilogue ends where it does.
+llvm::SmallVector<GemmOp>
+matchGemms(mlir::RewriterBase &rewriter,
+           llvm::ArrayRef<mlir::Operation *> contractions, const Chip &chip,
+           Arithmetic arithmetic, Decline decline, bool explain);
+
 Arithmetic getAllowedArithmetic(bool allowTf32, bool fp8FastAccumulate);
 
 } // namespace heddle

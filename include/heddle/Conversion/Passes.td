@@ -5,6 +5,39 @@
 
 include "mlir/Pass/PassBase.td"
 
+def RaiseContractionsPass : Pass<"heddle-raise-contractions", "::mlir::ModuleOp"> {
+  let summary = "Turn vector.contract between transfers into linalg ops";
+  let description = [{
+    Takes what a `vector.transfer_write` stores if that comes from unmasked
+    transfers within bounds, through contractions, elementwise ops, broadcasts,
+    transposes, and loops that only add products. Any other `vector.contract`
+    gets a remark with the reason.
+  }];
+  let options = [
+    Option<"requireGemm", "require-gemm", "bool", "false",
+           "Make it an error if a contraction is not taken">,
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def UntilePass : Pass<"heddle-untile", "::mlir::ModuleOp"> {
+  let summary = "Turn loops over tiles back into ops on whole arrays";
+  let description = [{
+    Undoes the tiling of linalg ops with `scf.for`, `scf.forall` and
+    `scf.parallel`, on tensors or on memrefs, with whatever is fused into the
+    nest. A loop may divide a parallel dimension or a reduction, and its last
+    tile may be short. A loop over tiles that has to stay gets a remark.
+  }];
+  let options = [
+    Option<"all", "all", "bool", "false", "Also take nests that hold no contraction">,
+  ];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
 def MatchGemmPass : Pass<"heddle-match-gemm", "::mlir::ModuleOp"> {
   let summary = "Turn contractions and what surrounds them into heddle.gemm";
   let description = [{
@@ -15,8 +48,9 @@ def MatchGemmPass : Pass<"heddle-match-gemm", "::mlir::ModuleOp"> {
 
     Tensors cross over to memrefs through `bufferization.to_buffer` and
     `bufferization.to_tensor`, and a tensor result lives in a `gpu.alloc`.
-    Every other op stays as it is. A contraction that is not taken gets a remark
-    with the reason.
+    Every other op stays as it is. A product that is not taken, such as a
+    convolution, gets a remark with the reason. So does a GEMM that forgoes the
+    chip's fastest tensor cores.
   }];
   let options = [
     Option<"chip", "chip", "std::string", "\"\"",
@@ -27,6 +61,8 @@ def MatchGemmPass : Pass<"heddle-match-gemm", "::mlir::ModuleOp"> {
            "Leave sums of fp8 products in the tensor cores">,
     Option<"requireGemm", "require-gemm", "bool", "false",
            "Make it an error if a contraction is not taken">,
+    Option<"explain", "explain", "bool", "false",
+           "Say why each epilogue ends where it does">,
   ];
   let dependentDialects = ["HeddleDialect",
                            "::mlir::arith::ArithDialect",
@@ -64,11 +100,59 @@ def DecomposeTensorsPass : Pass<"heddle-decompose-tensors"> {
 def FuseLeftoversPass : Pass<"heddle-fuse-leftovers"> {
   let summary = "Fuse the elementwise ops that no GEMM has taken";
   let description = [{
-    A widening is repeated in each op that reads it. Also moves reads of single tensor elements into the ops that use them, and
-    turns large splat constants into fills.
+    A widening is repeated in each op that reads it. Also moves reads of single
+    tensor elements into the ops that use them, and turns large splat constants
+    into fills.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def ProtectInputsPass : Pass<"heddle-protect-inputs", "::mlir::ModuleOp"> {
+  let summary = "Keep bufferization from writing to a function's tensor arguments";
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def PlaceArraysPass : Pass<"heddle-place-arrays", "::mlir::ModuleOp"> {
+  let summary = "Move a bufferized program's temporaries and constants to the device";
+  let description = [{
+    A `memref.alloc` or a constant stays in host memory if the program loads from
+    it, prints it, or gives it to `gpu.memcpy` or to an external function, and no
+    kernel needs it. Ops on such arrays stay on the host, and a copy between the
+    two sides becomes a `gpu.memcpy`.
+  }];
+  let dependentDialects = ["HeddleDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def CheckMemoryPass : Pass<"heddle-check-memory", "::mlir::ModuleOp"> {
+  let summary = "Refuse host code that touches device memory, and the reverse";
+  let description = [{
+    Follows each array back through views, loops and calls. A `gpu.alloc` is
+    device memory, and so is an argument that goes to a kernel. A `memref.alloc`
+    and a constant are host memory. Both sides may touch what is `host_shared` or
+    has had a `gpu.host_register`.
+  }];
+  let options = [
+    Option<"final", "final", "bool", "true",
+           "If false, an op that may yet become a kernel only gets a remark">,
+  ];
+}
+
+def FreeArraysPass : Pass<"heddle-free-arrays", "::mlir::ModuleOp"> {
+  let summary = "Free each gpu.alloc that nothing else frees";
+  let description = [{
+    A loop frees in each trip what it does not pass on to the next. An array that
+    a function returns belongs to the caller, and one that goes to a call is left
+    alone.
+  }];
+  let options = [
+    Option<"onlyInLoops", "only-in-loops", "bool", "false",
+           "Leave what is allocated outside of loops">,
+  ];
+  let dependentDialects = ["HeddleDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
 
 def SeparateYieldsPass : Pass<"heddle-separate-yields"> {
@@ -88,7 +172,8 @@ def ParallelizePass : Pass<"heddle-parallelize", "::mlir::ModuleOp"> {
     their order. Strided copies and single stores become kernels too. Dynamic
     sizes and views get upstream's run-time checks.
   }];
-  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+  let dependentDialects = ["HeddleDialect",
+                           "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::cf::ControlFlowDialect", "::mlir::gpu::GPUDialect",
                            "::mlir::index::IndexDialect", "::mlir::linalg::LinalgDialect",
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
@@ -141,7 +226,7 @@ def ConvertToNVVMPass : Pass<"heddle-convert-to-nvvm", "::mlir::ModuleOp"> {
     The kernel goes into a `gpu.module`, as NVVM ops amid `arith` and `scf`. The
     launch becomes runtime calls that encode its tensor maps, and a
     `gpu.launch_func` on the caller's stream. Every `gpu.module` that has no
-    target gets this one.
+    target, and no ops of another vendor, gets this one.
   }];
   let options = [
     Option<"chip", "chip", "std::string", "\"\"",
@@ -152,14 +237,42 @@ def ConvertToNVVMPass : Pass<"heddle-convert-to-nvvm", "::mlir::ModuleOp"> {
            "Warn if a kernel gets an array that is in host memory">,
     Option<"copyTables", "copy-tables", "bool", "false",
            "Copy a group's tensor maps to the device, and pass their address">,
+    Option<"lowerOtherKernels", "lower-other-kernels", "bool", "true",
+           "Also give a target to the modules that are not Heddle's">,
   ];
-  let dependentDialects = ["::mlir::arith::ArithDialect",
+  let dependentDialects = ["HeddleDialect",
+                           "::mlir::arith::ArithDialect",
                            "::mlir::cf::ControlFlowDialect",
                            "::mlir::gpu::GPUDialect",
                            "::mlir::LLVM::LLVMDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::NVVM::NVVMDialect",
                            "::mlir::scf::SCFDialect"];
+}
+
+def ShareKernelsPass : Pass<"heddle-share-kernels", "::mlir::ModuleOp"> {
+  let summary = "Keep one of those of Heddle's kernels that are the same";
+}
+
+def ExpandLaunchesPass : Pass<"heddle-expand-launches", "::mlir::ModuleOp"> {
+  let summary = "Give a launch of a lowered kernel that kernel's parameters";
+  let description = [{
+    Spells each memref as the fields of its descriptor. The launch then stays
+    right under any calling convention that later lowers the host code.
+  }];
+  let dependentDialects = ["HeddleDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect"];
+}
+
+def OrderProgramPass : Pass<"heddle-order-program", "::mlir::ModuleOp"> {
+  let summary = "Put a program's work on one stream, and wait only where the host must";
+  let description = [{
+    That is after a `gpu.memcpy`, before a call of an external function, and
+    before a public function returns. A program that has managed or registered
+    memory waits after each kernel. The result needs libHeddleRuntime.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
+                           "::mlir::LLVM::LLVMDialect"];
 }
 
 def ExportFunctionsPass : Pass<"heddle-export-functions", "::mlir::ModuleOp"> {

@@ -6,6 +6,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/ThreadPool.h"
 
 namespace heddle {
 
@@ -16,12 +17,16 @@ public:
   explicit ToolContext(llvm::StringRef tool);
   ~ToolContext();
 
+  /// Lets passes and code generation use all cores.
+  void enableThreads();
+
   /// The module in a file or in "-", or null after an error.
   mlir::OwningOpRef<mlir::ModuleOp> read(llvm::StringRef path);
 
 private:
   llvm::StringRef tool;
   llvm::SourceMgr sources;
+  std::unique_ptr<llvm::ThreadPoolInterface> threads;
   mlir::MLIRContext context;
   mlir::SourceMgrDiagnosticHandler diagnostics;
   class PageDropper;

@@ -17,6 +17,13 @@ constexpr llvm::StringLiteral kSpillPragma =
 mlir::FailureOr<std::string> emitPtx(mlir::Operation *module, const Chip &chip,
                                      llvm::StringRef ptxas);
 
+/// The same for PTX that is joined to other PTX. All that is private to it gets
+/// `suffix` in its name.
+mlir::FailureOr<std::string> emitPtxPart(mlir::Operation *module,
+                                         const Chip &chip,
+                                         llvm::StringRef ptxas,
+                                         llvm::StringRef suffix);
+
 } // namespace heddle
 
 #endif // HEDDLE_KERNELPASSES_EMITPTX_H

@@ -81,6 +81,15 @@ def PrepareLLVMPass : Pass<"heddle-prepare-llvm"> {
   }];
 }
 
+def AddLineInfoPass : Pass<"heddle-add-line-info"> {
+  let summary = "Give lowered kernels source lines for profilers";
+  let description = [{
+    Runs upstream's `ensure-debug-info-scope-on-llvm-func` with the emission kind
+    `DebugDirectivesOnly`. With its default, `ptxas` would drop `setmaxnreg`.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
 def EnableSmemSpillingPass : Pass<"heddle-enable-smem-spilling"> {
   let summary = "Let ptxas spill registers to shared memory";
   let description = [{

@@ -34,7 +34,32 @@ struct LoweringOptions {
   std::string tuning;
   /// False if only the kernels are wanted.
   bool keepsHostCode = true;
+  /// If false, the `gpu.module`s of the input stay as they are.
+  bool lowerOtherKernels = true;
+  /// Whether arrays have to be in the memory of the side that touches them.
+  bool checkMemory = true;
+  /// Whether the kernels get source lines for profilers.
+  bool lineInfo = false;
+  /// For whole programs: whether public functions become C entry points.
+  bool exportFunctions = false;
+  /// Whether the caller will itself decide on the spill pragma.
+  bool defersSpilling = false;
 };
+
+/// Where a driver adds passes to `heddle-lower-program`.
+struct ProgramExtensions {
+  using Extension = llvm::function_ref<void(mlir::OpPassManager &)>;
+  /// In place of what prepares the host code, once the GEMMs are settled.
+  Extension prepareHost;
+  /// After the kernels are lowered, and before the host code is.
+  Extension afterKernels;
+};
+
+/// From linalg to host code in the LLVM dialect, and kernels for all its work.
+/// This is `heddle-lower-program`.
+void buildLowerProgramPipeline(mlir::OpPassManager &passes,
+                               const LoweringOptions &options,
+                               const ProgramExtensions &extensions = {});
 
 /// From linalg to a `gpu.module` that `gpu-module-to-binary` can serialize.
 void buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
@@ -75,6 +100,8 @@ void buildHostToLLVMPipeline(mlir::OpPassManager &passes);
 /// The same for a whole program, which goes on to `mlir-runner` or
 /// `mlir-translate` and links libHeddleRuntime. This is `heddle-host-to-llvm`.
 void buildProgramToLLVMPipeline(mlir::OpPassManager &passes);
+void buildCheckedProgramToLLVMPipeline(mlir::OpPassManager &passes,
+                                       bool checkMemory);
 
 /// Reads options as they are written in the braces of `heddle-lower-to-nvvm`.
 mlir::FailureOr<LoweringOptions>

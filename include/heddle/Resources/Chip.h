@@ -68,6 +68,12 @@ struct Chip {
 
   Throughput throughput;
 
+  /// Code for this target runs only on its major capability, as an `f` says.
+  bool familySpecific = false;
+
+  /// Whether its PTX runs on every later GPU.
+  bool isPortable() const { return !archSpecific && !familySpecific; }
+
   int64_t warpgroupSize() const { return warpSize * warpsPerWarpgroup; }
 
   /// What one block may use if `blocks` of them are to be resident.

@@ -70,6 +70,8 @@ struct ImageHeader {
   int64_t capability;
   int64_t cubinBytes;
   int64_t ptxBytes;
+  /// Whether the cubin runs on later minor versions although there is no PTX.
+  int64_t isForFamily = 0;
 };
 
 } // namespace heddle

@@ -3,8 +3,10 @@
 #ifndef HEDDLE_TOOLCHAIN_TOOLS_H
 #define HEDDLE_TOOLCHAIN_TOOLS_H
 
+#include "heddle/Resources/Chip.h"
 #include "heddle/Toolchain/PtxasLog.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/VersionTuple.h"
 
 namespace heddle {
 
@@ -18,6 +20,10 @@ llvm::Expected<std::string> findLibdevice(llvm::StringRef chosenPtxas = {});
 
 /// The CUDA release of `ptxas`, such as 13, or 0 if it does not tell.
 int getPtxasMajorVersion(llvm::StringRef ptxas);
+llvm::VersionTuple getPtxasVersion(llvm::StringRef ptxas);
+
+/// An error if `ptxas` is known to be too old for `chip`.
+llvm::Error checkPtxasVersion(llvm::StringRef ptxas, const Chip &chip);
 
 struct Assembly {
   std::string cubin;

@@ -236,7 +236,9 @@ void Verifier::findEntryCount() {
 void Verifier::checkEntryCount() {
   if (entryIsFixed && !kernel.debug)
     return;
-  std::string advice = "compile without -G";
+  std::string advice =
+      "compile without -G; for source lines, use -lineinfo or the emission "
+      "kind DebugDirectivesOnly, and not LineTablesOnly";
   if (!entryIsFixed) {
     std::string threads =
         boundThreads ? std::to_string(*boundThreads)

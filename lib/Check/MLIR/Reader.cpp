@@ -99,6 +99,17 @@ Reader::Reader(Operation *root) {
   });
 }
 
+/// Whether LLVM will write `debug` into the `.target` of the PTX.
+static bool isForDebugging(FunctionOpInterface function) {
+  auto scope =
+      function.getLoc()->findInstanceOf<FusedLocWith<LLVM::DISubprogramAttr>>();
+  LLVM::DICompileUnitAttr unit =
+      scope ? scope.getMetadata().getCompileUnit() : nullptr;
+  return unit && llvm::is_contained({LLVM::DIEmissionKind::Full,
+                                     LLVM::DIEmissionKind::LineTablesOnly},
+                                    unit.getEmissionKind());
+}
+
 KernelModel &Reader::add(FunctionOpInterface function,
                          std::vector<Block *> *probes) {
   KernelModel &kernel = model.kernels.emplace_back();
@@ -115,6 +126,7 @@ KernelModel &Reader::add(FunctionOpInterface function,
   kernel.maxRegisters = getNumber(function, NVVMDialect::getMaxnregAttrName());
   kernel.launches = launches.lookup(function);
   kernel.parameterBytes = countParameterBytes(function);
+  kernel.debug = isForDebugging(function);
 
   auto module = function->getParentOfType<gpu::GPUModuleOp>();
   if (module && module.getTargets())

@@ -2,6 +2,8 @@
 
 #include "heddle/Check/CheckMLIR.h"
 
+#include "heddle/Dialect/Utils/Remarks.h"
+
 namespace heddle {
 #define GEN_PASS_DEF_VERIFYREGISTERSPASS
 #include "heddle/Check/Passes.h.inc"
@@ -48,13 +50,14 @@ struct VerifyRegisters
       emitFindings(&getContext(), report);
       if (report.verdict == Verdict::Error)
         signalPassFailure();
-      if (!explain)
+      if (!wantsRemarks(&getContext(), explain))
         continue;
       std::string summary;
       llvm::raw_string_ostream out(summary);
       printSummary(out, report);
-      emitRemark(getLocation(&getContext(), report.location),
-                 StringRef(summary).rtrim());
+      publish(emitRemark(getLocation(&getContext(), report.location),
+                         StringRef(summary).rtrim()),
+              RemarkKind::Analysis, "Budget", explain);
     }
   }
 };

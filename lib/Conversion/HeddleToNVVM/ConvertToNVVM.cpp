@@ -82,6 +82,7 @@ private:
 gpu::GPUModuleOp KernelModule::create(ModuleOp host, SymbolTable &hostSymbols) {
   OpBuilder b(host.getContext());
   auto module = gpu::GPUModuleOp::create(b, host.getLoc(), "heddle_kernels");
+  module->setAttr(HeddleDialect::kOwnAttrName, b.getUnitAttr());
   hostSymbols.insert(module, host.getBody()->begin());
   host->setAttr(gpu::GPUDialect::getContainerModuleAttrName(), b.getUnitAttr());
   return module;
@@ -124,12 +125,20 @@ static int64_t getLaunchFlags(LaunchOp launch) {
          (containsOp<ShareOp>(launch) ? kLaunchTogether : 0);
 }
 
-static void attachTarget(ModuleOp host, const Chip &chip) {
+static bool isForAnotherVendor(Operation *op) {
+  return llvm::is_contained({"amdgpu", "rocdl", "spirv", "xegpu", "xevm"},
+                            op->getName().getDialectNamespace()) ||
+         op->hasAttr("spirv.target_env") ||
+         op->hasAttr("spirv.entry_point_abi");
+}
+
+static void attachTarget(ModuleOp host, const Chip &chip, bool toOthers) {
   auto target = NVVM::NVVMTargetAttr::get(
       host.getContext(), /*optLevel=*/3, "nvptx64-nvidia-cuda", chip.name,
       "+ptx" + std::to_string(chip.ptxVersion));
   for (auto module : host.getOps<gpu::GPUModuleOp>())
-    if (!module.getTargets())
+    if (!module.getTargets() && !findOp(module, isForAnotherVendor) &&
+        (toOthers || module->hasAttr(HeddleDialect::kOwnAttrName)))
       module.setTargetsAttr(ArrayAttr::get(host.getContext(), target));
 }
 
@@ -203,7 +212,7 @@ struct ConvertToNVVM : heddle::impl::ConvertToNVVMPassBase<ConvertToNVVM> {
     });
     if (!target || (!launches.empty() && failed(convert(launches, *target))))
       return signalPassFailure();
-    attachTarget(getOperation(), *target);
+    attachTarget(getOperation(), *target, lowerOtherKernels);
     // From here on, the modules' targets name the chip.
     forgetChip(getOperation());
   }

@@ -143,8 +143,7 @@ static bool leavesArraysAlone(Operation *op) {
          llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
 }
 
-/// Builds what replaces `op`, if it is one that the runtime can do.
-static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
+bool heddle::replaceWithCall(RuntimeCalls &runtime, Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   return TypeSwitch<Operation *, bool>(op)
       .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(
@@ -187,8 +186,8 @@ static bool replaceWithCall(RuntimeCalls &runtime, Operation *op) {
       .Default(false);
 }
 
-static LogicalResult lowerConstant(RuntimeCalls &runtime,
-                                   memref::GetGlobalOp op) {
+LogicalResult heddle::lowerConstant(RuntimeCalls &runtime,
+                                    memref::GetGlobalOp op) {
   if (llvm::Error error = checkStrided(op.getType()))
     return emitError(op.getLoc(), "this constant ")
            << toString(std::move(error));
@@ -248,6 +247,13 @@ static void guardDivisor(Operation *division) {
   division->setOperand(1, arith::MaxUIOp::create(b, divisor, one));
 }
 
+void heddle::guardDivisions(func::FuncOp function) {
+  function.walk([](Operation *op) {
+    if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+      guardDivisor(op);
+  });
+}
+
 namespace {
 
 struct LowerHost : heddle::impl::LowerHostPassBase<LowerHost> {
@@ -256,11 +262,7 @@ struct LowerHost : heddle::impl::LowerHostPassBase<LowerHost> {
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       if (failed(lowerDeviceMemory(runtime, function)))
         return signalPassFailure();
-      function.walk([](Operation *op) {
-        if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(
-                op))
-          guardDivisor(op);
-      });
+      guardDivisions(function);
     }
     for (auto global :
          llvm::make_early_inc_range(getOperation().getOps<memref::GlobalOp>()))

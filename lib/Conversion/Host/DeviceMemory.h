@@ -5,6 +5,7 @@
 
 #include "RuntimeCalls.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace heddle {
 
@@ -28,6 +29,17 @@ buildAllocation(mlir::ImplicitLocOpBuilder &b, mlir::Operation *allocation,
 
 /// The bytes of a contiguous array.
 mlir::Value getBytes(mlir::ImplicitLocOpBuilder &b, const HostArray &array);
+
+/// Builds the runtime call that replaces `op`, if it is an allocation, a
+/// contiguous copy or an assertion.
+bool replaceWithCall(RuntimeCalls &runtime, mlir::Operation *op);
+
+/// Replaces `op` with the constant's copy on the device.
+mlir::LogicalResult lowerConstant(RuntimeCalls &runtime,
+                                  mlir::memref::GetGlobalOp op);
+
+/// Keeps a division by zero from trapping.
+void guardDivisions(mlir::func::FuncOp function);
 
 /// Rewrites allocations, constants, copies and assertions as runtime calls, and
 /// reports any other op that would have the host touch an array.

@@ -11,6 +11,7 @@
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "heddle/Dialect/IR/Ops.h"
+#include "lib/Conversion/Memory/FreeArrays.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -103,11 +104,14 @@ static FailureOr<Signature> getSignature(func::FuncOp function,
   return signature;
 }
 
-static void freeAfterLastUses(func::FuncOp function) {
+/// The end of a call frees whatever this leaves.
+static void freeEarly(func::FuncOp function, const Origins &origins) {
   function.walk([](Operation *op) {
     if (op->getNumResults() == 1 && isAllocation(op->getResult(0)))
       freeAfterLastUse(op->getResult(0));
   });
+  freeArrays(function, origins,
+             {/*includesMemRefAlloc=*/true, /*outsideOfLoops=*/false});
 }
 
 /// Moves `function` out of the way of the entry points' names.
@@ -122,6 +126,7 @@ static LogicalResult hide(SymbolTable &symbols, func::FuncOp function) {
 FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
   RuntimeCalls runtime(module);
   SymbolTableCollection tables;
+  Origins origins(module);
   std::vector<Signature> signatures;
   SmallVector<func::FuncOp> callees;
   for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
@@ -141,7 +146,7 @@ FailureOr<std::vector<Signature>> heddle::exportFunctions(ModuleOp module) {
       callees.push_back(function);
       appendResultArguments(runtime, function);
     }
-    freeAfterLastUses(function);
+    freeEarly(function, origins);
     if (failed(lowerDeviceMemory(runtime, function)) ||
         failed(hide(runtime.getSymbols(), function)))
       return failure();

@@ -42,7 +42,7 @@ static Value isBulkStorable(ImplicitLocOpBuilder &b, Value memref) {
 
 static void encodeTensorMap(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
                             Value memref, const TensorMapBox &box, Value map) {
-  HostArray array(b, memref);
+  HostArray array(b, memref, /*isForKernel=*/true);
   Value flags = getI64(b, box.roundsToTf32 ? kTensorMapTf32 : 0);
   if (box.isStore && !isBulkStorable(cast<MemRefType>(memref.getType())))
     flags = arith::SelectOp::create(b, isBulkStorable(b, memref), flags,
@@ -82,7 +82,7 @@ static Value getArgument(RuntimeCalls &runtime, ImplicitLocOpBuilder &b,
     encodeTensorMap(runtime, b, value, parameter.box, map);
     return LLVM::LoadOp::create(b, type, map);
   }
-  HostArray array(b, value);
+  HostArray array(b, value, /*isForKernel=*/true);
   switch (parameter.kind) {
   case Kind::Size:
     return arith::TruncIOp::create(b, b.getI32Type(),

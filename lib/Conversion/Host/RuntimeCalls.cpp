@@ -3,6 +3,7 @@
 #include "RuntimeCalls.h"
 
 #include "heddle/Dialect/IR/ArrayLayout.h"
+#include "heddle/Dialect/IR/Dialect.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -84,7 +85,15 @@ Value heddle::allocateOnStack(ImplicitLocOpBuilder &b, Type type) {
                                 type, getI64(b, 1));
 }
 
-HostArray::HostArray(ImplicitLocOpBuilder &b, Value memref)
+Value heddle::getAddress(ImplicitLocOpBuilder &b, Value memref,
+                         bool isForKernel) {
+  auto address = memref::ExtractAlignedPointerAsIndexOp::create(b, memref);
+  address->setAttr(HeddleDialect::kForKernelAttrName,
+                   b.getBoolAttr(isForKernel));
+  return address;
+}
+
+HostArray::HostArray(ImplicitLocOpBuilder &b, Value memref, bool isForKernel)
     : elementBytes(getElementBytes(memref.getType())) {
   auto type = cast<MemRefType>(memref.getType());
   memref::ExtractStridedMetadataOp metadata;
@@ -100,9 +109,8 @@ HostArray::HostArray(ImplicitLocOpBuilder &b, Value memref)
                       : arith::MulIOp::create(b, number, getI64(b, scale));
   };
   auto [knownStrides, offset] = type.getStridesAndOffset();
-  first = arith::IndexCastOp::create(
-      b, b.getI64Type(),
-      memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
+  first = arith::IndexCastOp::create(b, b.getI64Type(),
+                                     getAddress(b, memref, isForKernel));
   if (offset != 0)
     first = arith::AddIOp::create(b, first, get(offset, 1, elementBytes));
   for (int64_t dim = 0; dim < type.getRank(); ++dim) {

@@ -49,9 +49,14 @@ mlir::Value getI64(mlir::ImplicitLocOpBuilder &b, int64_t number);
 /// Stack space for a `type`, taken once even in a loop.
 mlir::Value allocateOnStack(mlir::ImplicitLocOpBuilder &b, mlir::Type type);
 
+/// The start of the buffer of `memref`, as an index.
+mlir::Value getAddress(mlir::ImplicitLocOpBuilder &b, mlir::Value memref,
+                       bool isForKernel = false);
+
 /// A strided memref, as `i64` values.
 struct HostArray {
-  HostArray(mlir::ImplicitLocOpBuilder &b, mlir::Value memref);
+  HostArray(mlir::ImplicitLocOpBuilder &b, mlir::Value memref,
+            bool isForKernel = false);
 
   mlir::Value getPointer(mlir::ImplicitLocOpBuilder &b) const;
 

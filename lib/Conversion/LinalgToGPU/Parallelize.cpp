@@ -230,7 +230,8 @@ struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
         if (isa<gpu::LaunchOp>(op))
           foreign.insert(op);
         if (isa<linalg::LinalgOp, memref::CopyOp, memref::StoreOp,
-                memref::SubViewOp, memref::CastOp, memref::ExpandShapeOp>(op))
+                memref::SubViewOp, memref::CastOp, memref::ExpandShapeOp>(op) &&
+            !op->hasAttr(HeddleDialect::kOnHostAttrName))
           ops.push_back(op);
         return isa<linalg::LinalgOp, gpu::LaunchOp, LaunchOp>(op)
                    ? WalkResult::skip()
@@ -253,6 +254,7 @@ struct Parallelize : heddle::impl::ParallelizePassBase<Parallelize> {
     OpBuilder b(&getContext());
     auto kernels =
         gpu::GPUModuleOp::create(b, module.getLoc(), "heddle_parallel");
+    kernels->setAttr(HeddleDialect::kOwnAttrName, b.getUnitAttr());
     SymbolTable host(module);
     host.insert(kernels);
     module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),

@@ -153,23 +153,25 @@ std::optional<SmallVector<Axes>> Fusion::getDims(Value array,
   return std::nullopt;
 }
 
-LogicalResult Fusion::addConsumer(Operation *op) {
+StringRef Fusion::addConsumer(Operation *op) {
   members.insert(op);
   position = op;
   if (isReshape(op)) {
     std::optional<SmallVector<Axes>> dims = getViewDims(op, op);
     if (!dims ||
         cast<RankedTensorType>(op->getResult(0).getType()).getEncoding())
-      return failure();
+      return "it reshapes the result in a way that a store cannot";
     definitions.push_back({op->getResult(0), op,
                            findDefinition(op->getOperand(0), op)->element,
                            *dims});
-    return success();
+    return {};
   }
 
   std::optional<Loops> loops = Loops::get(op);
-  if (!loops || loops->reductions.any())
-    return failure();
+  if (!loops)
+    return "it is no elementwise op of arith and math";
+  if (loops->reductions.any())
+    return "it is a reduction";
   // Its loops take their axes from the first operand that is ours.
   SmallVector<Value> operands(loops->inputs);
   if (loops->linalg)
@@ -188,13 +190,13 @@ LogicalResult Fusion::addConsumer(Operation *op) {
           if (isa<AffineDimExpr>(result) &&
               !map.isFunctionOfDim(other.getDimPosition(dim)) &&
               space.getSize(array, int64_t(dim)) != 1)
-            return failure();
+            return "it broadcasts the result";
     }
   if (!axes || failed(unifySizes(
                    *loops, llvm::map_to_vector(*axes, [&](const Axes &run) {
                      return space.getSize(run);
                    }))))
-    return failure();
+    return "it reads only a part of the result";
 
   Indices at = llvm::map_to_vector<4>(
       *axes, [&](const Axes &run) { return space.getIndex(run); });
@@ -205,10 +207,12 @@ LogicalResult Fusion::addConsumer(Operation *op) {
         evaluateOutput(*loops, output, at, Reach::Arithmetic, known));
   for (auto [output, element] : llvm::enumerate(elements))
     if (failed(define(*loops, output, *axes, element)))
-      return failure();
+      return "it does not write its result as a whole";
   // Each array costs the epilogue registers and a parameter.
   constexpr size_t maxSources = 24;
-  return success(budget > 0 && getSlice(elements).sources.size() <= maxSources);
+  if (getSlice(elements).sources.size() > maxSources)
+    return "the epilogue would read more than 24 scalars and arrays";
+  return budget > 0 ? StringRef() : "the epilogue would be too long";
 }
 
 llvm::Error Fusion::start() {
@@ -285,14 +289,21 @@ std::vector<Fusion> Fusion::grow(ArrayRef<Operation *> excluded) {
     siblingTrials -= mayBeSibling;
     Fusion trial = *this;
     std::optional<Loops> loops = Loops::get(op);
-    // The next GEMM reads a narrow factor faster than a widened one.
-    bool taken = isConsumer
-                     ? !onlyFeedsFactor(op) && succeeded(trial.addConsumer(op))
-                     : loops && succeeded(trial.addSibling(*loops));
-    if (taken && trial.isSound()) {
+    StringRef obstacle;
+    if (!isConsumer && !(loops && succeeded(trial.addSibling(*loops))))
+      continue;
+    if (isConsumer)
+      obstacle = onlyFeedsFactor(op)
+                     ? "the next GEMM reads the narrow value faster"
+                     : trial.addConsumer(op);
+    if (obstacle.empty() && !trial.isSound())
+      obstacle = "an op between them needs a result, or changes an input";
+    if (obstacle.empty()) {
       *this = stages.emplace_back(std::move(trial));
       distance = 0;
     } else if (isConsumer) {
+      stages.back().leftOut = op;
+      stages.back().whyLeftOut = obstacle;
       break;
     }
   }

@@ -109,6 +109,11 @@ public:
   mlir::Operation *position = nullptr;
   /// Deallocations, which have to wait for the GEMM.
   llvm::SmallVector<mlir::Operation *> frees;
+  /// The first reader of a result that is left out, and why.
+  mlir::Operation *leftOut = nullptr;
+  llvm::StringRef whyLeftOut;
+  /// The type of a factor that has to be widened to f32, if there is one.
+  mlir::Type widened;
 
 private:
   Fusion(const MatchOptions &options, mlir::Block &code)
@@ -155,7 +160,8 @@ private:
   mlir::Operation *findNextReader(mlir::Operation *after) const;
   /// Takes in all that it can, and returns itself after each op that it took.
   std::vector<Fusion> grow(llvm::ArrayRef<mlir::Operation *> excluded);
-  mlir::LogicalResult addConsumer(mlir::Operation *op);
+  /// Returns why it cannot, or nothing.
+  llvm::StringRef addConsumer(mlir::Operation *op);
   mlir::LogicalResult define(const Loops &loops, size_t output,
                              llvm::ArrayRef<Axes> axes, mlir::Value element);
   const Definition *findDefinition(mlir::Value array,
@@ -167,7 +173,7 @@ private:
   bool productsMeet() const;
 
   // Narrowest.cpp: where to stop.
-  static const Fusion &chooseNarrowest(llvm::ArrayRef<Fusion> stages);
+  static Fusion chooseNarrowest(llvm::ArrayRef<Fusion> stages);
 
   // Hazards.cpp: what memrefs allow.
   /// The last op before `reader` that may write `buffer`, or else the horizon.

@@ -43,7 +43,7 @@ bool heddle::isWidening(Operation *op) {
   return isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(op);
 }
 
-static bool isPlainMap(AffineMap map) {
+bool heddle::isPlainMap(AffineMap map) {
   llvm::SmallDenseSet<AffineExpr> seen;
   return map.getNumSymbols() == 0 &&
          llvm::all_of(map.getResults(), [&](AffineExpr result) {

@@ -48,6 +48,12 @@ bool looksLikeContraction(mlir::Operation *op);
 /// Whether `op` only hands a factor on, which its reader can look through.
 bool onlyFeedsFactor(mlir::Operation *op);
 
+/// Whether each result of `map` is a constant or a loop of its own.
+bool isPlainMap(mlir::AffineMap map);
+
+/// If `op` sums products but is no contraction, why it cannot be taken.
+llvm::StringRef describeOtherProduct(mlir::Operation *op);
+
 } // namespace heddle
 
 #endif // HEDDLE_LIB_CONVERSION_LINALGTOHEDDLE_LOOPS_H

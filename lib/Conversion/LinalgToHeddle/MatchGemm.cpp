@@ -5,6 +5,8 @@
 #include "heddle/Conversion/MatchGemms.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Dialect/Utils/Remarks.h"
+#include "lib/Conversion/HostOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -26,11 +28,36 @@ static bool overwritesFactor(linalg::LinalgOp op) {
          });
 }
 
-static bool isInKernel(Operation *op) {
-  return op->getParentOfType<gpu::LaunchOp>() ||
-         op->getParentOfType<gpu::GPUModuleOp>() ||
-         op->getParentOfType<linalg::LinalgOp>() ||
-         op->getParentOfType<LaunchOp>();
+/// Says what `fusion` leaves on the table.
+static void reportLosses(const Fusion &fusion, const Chip &chip, bool explain) {
+  Location location = fusion.contraction->getLoc();
+  if (fusion.widened)
+    publish(emitRemark(location)
+                << "a factor of " << fusion.widened
+                << " is widened to f32 to match the other, which forgoes the "
+                   "16-bit tensor cores; give both one narrow type",
+            RemarkKind::Missed, "TensorCores");
+  bool usesTensorCores = !fusion.products[0][0].element.getType().isF32();
+  std::string specific = (chip.name + "a").str();
+  for (const Chip &other : getKnownChips())
+    if (other.name == specific && other.hasWarpgroupMma && usesTensorCores)
+      publish(emitRemark(location)
+                  << chip.name << " lacks wgmma, so this GEMM uses the slower "
+                  << "mma.sync; " << other.name << " has it, for the same GPUs",
+              RemarkKind::Missed, "TensorCores");
+
+  if (!wantsRemarks(location.getContext(), explain))
+    return;
+  publish(emitRemark(location)
+              << "'" << fusion.contraction->getName() << "' is taken, with "
+              << fusion.members.size() - 1 << " other op(s)",
+          RemarkKind::Passed, "Match", /*prints=*/false);
+  if (fusion.leftOut && !fusion.leftOut->hasTrait<OpTrait::IsTerminator>())
+    publish(emitRemark(fusion.leftOut->getLoc())
+                << "'" << fusion.leftOut->getName()
+                << "' is not fused into the GEMM before it: "
+                << fusion.whyLeftOut,
+            RemarkKind::Missed, "Fusion", explain);
 }
 
 Arithmetic heddle::getAllowedArithmetic(bool allowTf32,
@@ -43,6 +70,14 @@ SmallVector<GemmOp> heddle::matchGemms(RewriterBase &rewriter,
                                        ArrayRef<Operation *> contractions,
                                        const Chip &chip, Arithmetic arithmetic,
                                        Decline decline) {
+  return matchGemms(rewriter, contractions, chip, arithmetic, decline,
+                    /*explain=*/false);
+}
+
+SmallVector<GemmOp> heddle::matchGemms(RewriterBase &rewriter,
+                                       ArrayRef<Operation *> contractions,
+                                       const Chip &chip, Arithmetic arithmetic,
+                                       Decline decline, bool explain) {
   SetVector<Operation *> sound;
   for (Operation *op : contractions)
     if (!looksLikeContraction(op))
@@ -79,6 +114,7 @@ SmallVector<GemmOp> heddle::matchGemms(RewriterBase &rewriter,
       emitWarning(op->getLoc())
           << "'" << op->getName() << "' adds to a 'tensor.empty', "
           << "so its result may be anything; fill that first";
+    reportLosses(*fusion, chip, explain);
     taken.insert_range(fusion->members);
     gemms.push_back(gemmRewriter.rewrite(*fusion));
   }
@@ -98,16 +134,16 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
     auto decline = [&](Operation *op, const Twine &reason, bool fatal) {
       if (fatal)
         emitError(op->getLoc(), reason);
-      else
-        (requireGemm ? emitError(op->getLoc()) : emitRemark(op->getLoc()))
-            << "'" << op->getName() << "' is not taken: " << reason;
-      if (fatal || requireGemm)
+      if (fatal || failed(reportNotTaken(op, reason, requireGemm)))
         signalPassFailure();
     };
     SmallVector<Operation *> contractions;
-    getOperation().walk([&](linalg::LinalgOp op) {
-      if (!looksLikeContraction(op))
+    getOperation().walk([&](Operation *op) {
+      if (!looksLikeContraction(op)) {
+        if (StringRef reason = describeOtherProduct(op); !reason.empty())
+          decline(op, reason, false);
         return;
+      }
       if (SymbolTable::getNearestSymbolTable(op) == getOperation())
         contractions.push_back(op);
       else
@@ -115,7 +151,8 @@ struct MatchGemm : heddle::impl::MatchGemmPassBase<MatchGemm> {
     });
     IRRewriter rewriter(&getContext());
     matchGemms(rewriter, contractions, *target,
-               getAllowedArithmetic(allowTf32, fp8FastAccumulate), decline);
+               getAllowedArithmetic(allowTf32, fp8FastAccumulate), decline,
+               explain);
   }
 };
 

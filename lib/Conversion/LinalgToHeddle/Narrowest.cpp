@@ -48,7 +48,8 @@ static int64_t countStoredBytes(const Fusion &fusion) {
   return bytes;
 }
 
-const Fusion &Fusion::chooseNarrowest(ArrayRef<Fusion> stages) {
+Fusion Fusion::chooseNarrowest(ArrayRef<Fusion> stages) {
+  const Fusion *last = &stages.back();
   const Fusion *best = &stages.back();
   while (stages.size() > 1 && isFreeElsewhere(stages.back().position)) {
     stages = stages.drop_back();
@@ -58,5 +59,10 @@ const Fusion &Fusion::chooseNarrowest(ArrayRef<Fusion> stages) {
     if (countStoredBytes(stage) < countStoredBytes(*best))
       best = &stage;
   }
-  return *best;
+  Fusion chosen = *best;
+  if (best != last) {
+    chosen.leftOut = std::next(best)->position;
+    chosen.whyLeftOut = "its result is wider, and its reader can compute it";
+  }
+  return chosen;
 }

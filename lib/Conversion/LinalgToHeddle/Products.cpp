@@ -127,6 +127,11 @@ llvm::Error Fusion::chooseTypes(IntBuilder &b, std::array<Factor, 2> &factors,
     if (common.isF32() && options->chip.hasWarpgroupMma)
       arithmetic =
           exact ? Arithmetic::Tf32 : options->arithmetic & Arithmetic::Tf32;
+    if (mixed && has(Factors::Half))
+      widened = types[0].isF32() ? types[1] : types[0];
+    if (common.isF32() && has(Factors::Half) &&
+        isByte(types[0]) != isByte(types[1]))
+      widened = isByte(types[0]) ? types[0] : types[1];
   }
   for (Factor &factor : factors) {
     factor.element = convert(b, factor.element, common, factor.isUnsigned);

@@ -91,6 +91,8 @@ HeddleDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<ScheduleAttr>(value), "a #heddle.schedule");
   if (name == kChipAttrName)
     return expect(isa<StringAttr>(value), "a string");
+  if (name == kOwnAttrName || name == kOnHostAttrName)
+    return expect(isa<UnitAttr>(value), "a unit attribute");
   if (name == kIdAttrName)
     return expect(isa<IntegerAttr>(value), "an integer");
   return op->emitError() << "unknown attribute " << name << "; did you mean \""

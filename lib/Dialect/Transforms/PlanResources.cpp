@@ -4,6 +4,7 @@
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Dialect/Utils/Remarks.h"
 #include "heddle/Dialect/Utils/Walk.h"
 #include "mlir/Analysis/Liveness.h"
 #include "mlir/IR/Builders.h"
@@ -102,7 +103,7 @@ static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
   for (auto [role, count] : llvm::zip_equal(roles, plan->counts))
     role.setRegisters(count);
 
-  if (explain) {
+  if (wantsRemarks(launch.getContext(), explain)) {
     InFlightDiagnostic remark = emitRemark(launch.getLoc(), "registers: ");
     llvm::interleaveComma(roles, remark, [&](RoleOp role) {
       remark << role.getSymName() << " " << role.getWarpgroups() << " x "
@@ -110,6 +111,7 @@ static LogicalResult planRegistersOf(LaunchOp launch, const Chip &chip,
     });
     remark << "; " << plan->used << " of the pool's " << launch.getWarpgroups()
            << " x " << plan->entry << " = " << plan->pool;
+    publish(std::move(remark), RemarkKind::Analysis, "Registers", explain);
   }
   return success();
 }
@@ -164,10 +166,11 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
   launch.setStaticShared(!llvm::errorToBool(std::move(tooLarge)) &&
                          launch.getFixedRegisters());
 
-  if (explain)
-    emitRemark(launch.getLoc())
-        << "shared memory: " << plan->totalBytes << " of "
-        << chip.sharedBytesPerBlock(minBlocks) << " bytes";
+  if (wantsRemarks(launch.getContext(), explain))
+    publish(emitRemark(launch.getLoc())
+                << "shared memory: " << plan->totalBytes << " of "
+                << chip.sharedBytesPerBlock(minBlocks) << " bytes",
+            RemarkKind::Analysis, "SharedMemory", explain);
   return success();
 }
 

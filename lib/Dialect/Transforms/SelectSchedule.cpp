@@ -3,6 +3,7 @@
 #include "heddle/Dialect/IR/Ops.h"
 #include "heddle/Dialect/Transforms/Passes.h"
 #include "heddle/Dialect/Utils/Options.h"
+#include "heddle/Dialect/Utils/Remarks.h"
 #include "heddle/Schedule/Select.h"
 
 namespace heddle {
@@ -31,7 +32,8 @@ void heddle::applySchedule(GemmLike gemm, const Candidate &choice) {
         << choice.footprint.registers.counts.back();
 }
 
-static void explainSelection(GemmLike gemm, const Selection &selection) {
+static void explainSelection(GemmLike gemm, const Selection &selection,
+                             bool prints) {
   const Candidate &choice = selection.ranked.front();
   InFlightDiagnostic remark = emitRemark(gemm.getLoc(), "schedule: ")
                               << gemm.getScheduleAttr();
@@ -54,6 +56,7 @@ static void explainSelection(GemmLike gemm, const Selection &selection) {
                         << ScheduleAttr::get(gemm.getContext(),
                                              dropped.schedule)
                         << ": " << dropped.reason;
+  publish(std::move(remark), RemarkKind::Analysis, "Schedule", prints);
 }
 
 namespace {
@@ -68,8 +71,8 @@ struct SelectSchedule : heddle::impl::SelectSchedulePassBase<SelectSchedule> {
       return emitError(gemm.getLoc())
              << "illegal schedule: " << toString(selection.takeError());
     applySchedule(gemm, selection->ranked.front());
-    if (explain)
-      explainSelection(gemm, *selection);
+    if (wantsRemarks(&getContext(), explain))
+      explainSelection(gemm, *selection, explain);
     return success();
   }
 

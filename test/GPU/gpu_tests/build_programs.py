@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from bench import blocks
 from heddle._jobs import Job
 from heddle._tools import find_compiler
 
@@ -12,7 +13,13 @@ from . import LIBRARIES
 
 #: The libraries that are also built as a cubin with a launch manifest.
 DESCRIBED = ("residual", "dynamic", "split_in_3", "group_clusters", "mlp")
-FORMATS = ("fatbin", "isa")
+#: The passes and the format of the kernels.
+PROGRAMS = {
+    "fatbin": ("heddle-lower-to-nvvm,heddle-host-to-llvm", "fatbin"),
+    "isa": ("heddle-lower-to-nvvm,heddle-host-to-llvm", "isa"),
+    "whole": ("heddle-lower-program", "bin"),
+}
+BLOCK = "gpt2"
 
 
 def describe(job: Job) -> Job:
@@ -23,31 +30,27 @@ def describe(job: Job) -> Job:
 
 
 def build_programs() -> None:
-    """program.mlir through the pipelines, ahead of time."""
+    """program.mlir and a block through the pipelines in stock mlir-opt, ahead of time."""
     compiler = Path(find_compiler())
-    runtime = Path(shutil.copy(compiler.parent.parent / "lib" / "libHeddleRuntime.so.1", LIBRARIES))
+    libraries = compiler.parent.parent / "lib"
+    runtime = Path(shutil.copy(libraries / "libHeddleRuntime.so.1", LIBRARIES))
     ptxas = json.loads(subprocess.check_output([compiler, "--print-tools"]))["ptxas"]
-    for name in FORMATS:
-        binary = f"gpu-module-to-binary{{format={name} toolkit={Path(ptxas).parent.parent}}}"
-        passes = (
-            f"--pass-pipeline=builtin.module(heddle-lower-to-nvvm,heddle-host-to-llvm,{binary})"
-        )
-        text = Path(__file__).with_name("program.mlir").read_bytes()
-        program = LIBRARIES / f"program_{name}"
+    plugin = libraries / "HeddlePlugin.so"
+
+    def build(source: Path, passes: str, binary_format: str, name: str, *flags: str) -> None:
+        binary = f"format={binary_format} toolkit={Path(ptxas).parent.parent}"
+        pipeline = f"--pass-pipeline=builtin.module({passes},gpu-module-to-binary{{{binary}}})"
+        link = ["-xnone", str(runtime), "-Wl,-rpath,$ORIGIN", "-o", str(LIBRARIES / name), *flags]
+        text = source.read_bytes()
         for command in (
-            ["heddle-opt", passes],
+            ["mlir-opt", f"--load-pass-plugin={plugin}", pipeline],
             ["mlir-translate", "--mlir-to-llvmir"],
-            [
-                "clang",
-                "-O1",
-                "-w",
-                "-xir",
-                "-",
-                "-xnone",
-                runtime,
-                "-Wl,-rpath,$ORIGIN",
-                "-o",
-                program,
-            ],
+            ["clang", "-O1", "-w", "-xir", "-", *link],
         ):
             text = subprocess.check_output(command, input=text)
+
+    for name, (passes, binary_format) in PROGRAMS.items():
+        build(Path(__file__).with_name("program.mlir"), passes, binary_format, f"program_{name}")
+    block = next(path for path in blocks.SOURCES if path.stem == BLOCK)
+    passes = "func.func(llvm-request-c-wrappers),heddle-lower-program"
+    build(block, passes, "bin", "stock_block.so", "-shared", "-fPIC")

@@ -1,17 +1,19 @@
 """Kernels that are launched without a compiled library."""
 
 import json
+import ctypes
 import subprocess
 from typing import Any
 
 import torch
+from bench.blocks.check import TOLERANCE, Block
 from launch import Program
 
 from heddle import Function
 from heddle._library import open_library
 
 from . import LIBRARIES
-from .build_programs import FORMATS
+from .build_programs import BLOCK, PROGRAMS
 from .group_cases import SEPARATE
 from .support import GpuTest, load, randn
 
@@ -66,9 +68,31 @@ class Manifests(GpuTest):
 
 class Programs(GpuTest):
     def test_pipeline_output_with_the_runtime_library(self) -> None:
-        for name in FORMATS:
+        for name in PROGRAMS:
             with self.subTest(name):
                 result = subprocess.run(
                     [LIBRARIES / f"program_{name}"], capture_output=True, timeout=60
                 )
                 self.assertEqual((result.returncode, result.stderr), (0, b""))
+
+    def test_block_from_stock_mlir_opt(self) -> None:
+        function = ctypes.CDLL(str(LIBRARIES / "stock_block.so"))._mlir_ciface_main
+        driver = ctypes.CDLL("libcuda.so.1")
+
+        def describe(x: torch.Tensor) -> ctypes.Array[ctypes.c_int64]:
+            fields = [x.data_ptr(), x.data_ptr(), 0, *x.shape, *x.stride()]
+            return (ctypes.c_int64 * len(fields))(*fields)
+
+        def call(*arguments: torch.Tensor, out: torch.Tensor) -> None:
+            result = describe(out)
+            function(result, *map(describe, arguments))
+            allocated, aligned = map(ctypes.c_void_p, result[:2])
+            target, size = ctypes.c_void_p(out.data_ptr()), ctypes.c_size_t(out.nbytes)
+            self.assertEqual(driver.cuMemcpyDtoD_v2(target, aligned, size), 0)
+            torch.cuda.synchronize()
+            self.assertEqual(driver.cuMemFree_v2(allocated), 0)
+
+        block = Block(BLOCK)
+        block.compiled = call
+        ours, theirs = block.measure_errors()
+        self.assertLessEqual(ours, TOLERANCE * theirs)

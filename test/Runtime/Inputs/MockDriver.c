@@ -134,7 +134,10 @@ int cuMemAllocAsync(uintptr_t *pointer, size_t bytes, uintptr_t stream) {
   WITH_POOLS();
   UNLESS_CAPTURING();
   printf("allocate %zu bytes on stream %#lx\n", bytes, stream);
-  ANSWER(pointer, 0xabc000);
+  static uintptr_t used;
+  if (getenv("MOCK_DISTINCT"))
+    used += (bytes + 255) / 256 * 256 + (1 << 20);
+  ANSWER(pointer, 0xabc000 + used);
 }
 
 int cuDeviceGetMemPool(uintptr_t *pool, int ordinal) {
@@ -150,6 +153,12 @@ int cuStreamGetCaptureInfo_v2(uintptr_t stream, int *status) {
 }
 int cuUserObjectCreate(void) { return MockError; }
 int cuGraphRetainUserObject(void) { return MockError; }
+
+int cuDriverGetVersion(int *version) {
+  const char *chosen = getenv("MOCK_VERSION");
+  *version = chosen ? (int)strtol(chosen, NULL, 10) : 13000;
+  return 0;
+}
 
 int cuMemFreeAsync(uintptr_t pointer, uintptr_t stream) {
   UNLESS_CAPTURING();

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import importlib.util
 import os
 import signal
@@ -49,11 +50,25 @@ def find_compiler() -> str:
     raise HeddleError("cannot find heddle-compile; put it on the PATH, or set HEDDLE_COMPILE")
 
 
+def _has_cuda_12_driver() -> bool:
+    """Whether there is a driver, and it is too old to load code from CUDA 13."""
+    version = ctypes.c_int()
+    try:
+        ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version))
+    except OSError:
+        return False
+    return 0 < version.value < 13000
+
+
 def _find_pip_ptxas() -> str | None:
     # Several packages share the namespace, and PyTorch's bring no ptxas.
     spec = importlib.util.find_spec("nvidia")
     folders = (spec and spec.submodule_search_locations) or ()
-    return _search("ptxas", (Path(folder, "cu13", "bin") for folder in folders))
+    cuda_13, cuda_12 = (
+        _search("ptxas", (Path(folder, package, "bin") for folder in folders))
+        for package in ("cu13", "cuda_nvcc")
+    )
+    return cuda_12 if cuda_12 and (not cuda_13 or _has_cuda_12_driver()) else cuda_13
 
 
 def get_environment() -> dict[str, str]:

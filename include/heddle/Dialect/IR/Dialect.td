@@ -38,6 +38,13 @@ def Heddle_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kChipAttrName = "heddle.chip";
     /// A number on a GEMM, which its launch and its kernel inherit.
     static constexpr ::llvm::StringLiteral kIdAttrName = "heddle.id";
+    /// On a `gpu.module` whose kernels Heddle has made.
+    static constexpr ::llvm::StringLiteral kOwnAttrName = "heddle.own";
+    /// On an op that takes an array's address and does not keep it: whether
+    /// that goes to a kernel. It outlasts the dialect, and so is not one of its.
+    static constexpr ::llvm::StringLiteral kForKernelAttrName = "heddle_for_kernel";
+    /// On an op that could be a kernel, but whose arrays are in host memory.
+    static constexpr ::llvm::StringLiteral kOnHostAttrName = "heddle.on_host";
 
   private:
     void registerAttributes();

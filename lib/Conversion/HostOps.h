@@ -1,0 +1,29 @@
+//===- HostOps.h - The ops of host code -------------------------*- C++ -*-===//
+
+#ifndef HEDDLE_LIB_CONVERSION_HOSTOPS_H
+#define HEDDLE_LIB_CONVERSION_HOSTOPS_H
+#include "mlir/IR/BuiltinOps.h"
+
+namespace heddle {
+
+/// Whether `op` is in the body of a kernel or of a linalg op.
+bool isInKernel(mlir::Operation *op);
+
+/// Visits the ops in the functions of `module`, outer ones first. That leaves
+/// out nested modules, and what runs on the GPU.
+void walkHostOps(mlir::ModuleOp module,
+                 llvm::function_ref<mlir::WalkResult(mlir::Operation *)> visit);
+
+/// Erases `op`. Then erases those of its inputs and of `suspects` that are
+/// dead.
+void eraseWithDeadInputs(mlir::Operation *op,
+                         llvm::ArrayRef<mlir::Operation *> suspects,
+                         bool keepsLoops);
+
+/// Says why `product` becomes no GEMM. That fails if one `isRequired`.
+mlir::LogicalResult reportNotTaken(mlir::Operation *product,
+                                   const llvm::Twine &reason, bool isRequired);
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_CONVERSION_HOSTOPS_H
