@@ -45,7 +45,7 @@ func.func @both_sides(%a: !m, %c: !m, %x: f32, %i: index) -> f32 {
   %host = memref.alloc() : !m
   linalg.fill ins(%x : f32) outs(%host : !m)
   memref.copy %host, %c : !m to !m
-  linalg.matmul ins(%a, %a : !m, !m) outs(%c : !m)
+  linalg.add ins(%a, %c : !m, !m) outs(%c : !m)
   memref.copy %c, %host : !m to !m
   %y = memref.load %host[%i, %i] : !m
   return %y : f32

@@ -70,9 +70,10 @@ struct CheckMemory : heddle::impl::CheckMemoryPassBase<CheckMemory> {
     for (Value array : getTouchedArrays(op))
       for (Value origin : origins.find(array)) {
         Place place = origins.getPlace(origin);
-        if (place == Place::Device ||
-            (place == Place::Unknown && kernels.contains(origin) &&
-             isa<BlockArgument>(origin)))
+        // Bufferization has yet to decide what becomes of a tensor argument.
+        bool isArgument =
+            isa<BlockArgument>(origin) && isa<BaseMemRefType>(origin.getType());
+        if (place == Place::Device || (isArgument && kernels.contains(origin)))
           return reportTouch(op, origin, place);
       }
   }

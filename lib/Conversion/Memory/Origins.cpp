@@ -72,6 +72,15 @@ SmallVector<Value> Origins::getSources(Value array, bool crossesCalls) const {
           exit.getOperand(cast<OpResult>(array).getResultNumber()));
     return sources;
   }
+  // Upstream's getControlFlowPredecessors can return null values for these.
+  if (auto branch = dyn_cast<RegionBranchOpInterface>(op ? op : owner);
+      branch && (op || argument.getOwner()->isEntryBlock())) {
+    RegionBranchInverseSuccessorMapping inputs;
+    branch.getSuccessorInputOperandMapping(inputs);
+    for (OpOperand *operand : inputs.lookup(array))
+      sources.push_back(operand->get());
+    return sources;
+  }
   return getControlFlowPredecessors(array).value_or(sources);
 }
 

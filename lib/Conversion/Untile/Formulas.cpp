@@ -93,6 +93,9 @@ AffineExpr Formulas::get(OpFoldResult index) {
   AffineExpr expr = compute(value);
   if (!expr)
     expr = add({Kind::Value, value, 0, {}, !isInvariant(value)});
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr);
+      symbol && !symbols[symbol.getPosition()].value)
+    symbols[symbol.getPosition()].value = value;
   return formulas[value] = simplify(expr);
 }
 
@@ -220,7 +223,8 @@ Value Formulas::hoist(Value value) {
 }
 
 OpFoldResult Formulas::build(const Symbol &symbol) {
-  if (symbol.kind == Kind::Value)
+  if (symbol.kind == Kind::Value ||
+      (symbol.kind != Kind::Size && symbol.value && !isInside(symbol.value)))
     return hoist(symbol.value);
   if (symbol.kind == Kind::Size)
     return linalg::createOrFoldDimOp(b, b.getLoc(), hoist(symbol.value),

@@ -29,7 +29,7 @@ public:
   enum class Kind : uint8_t { Value, Size, Min, Max };
   struct Symbol {
     Kind kind;
-    /// Of a size: the array.
+    /// Of a size: the array. Else a value that it is, if there is one.
     mlir::Value value;
     int64_t dim = 0;
     /// Of a minimum or a maximum.

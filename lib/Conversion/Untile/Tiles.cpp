@@ -60,13 +60,12 @@ static AffineExpr dropClamp(const Formulas &formulas, AffineExpr expr) {
 AffineExpr Untiler::clampToZero(AffineExpr length) {
   std::optional<Formulas::Symbol> symbol = formulas.getSymbol(length);
   bool isSize = symbol && symbol->kind == Kind::Size;
-  // The bound of an inner loop is the size of a slice around it.
-  SmallVector<OpFoldResult> ends = *loop.getLoopUpperBounds();
-  for (OpFoldResult end : ends)
-    if (auto value = dyn_cast<Value>(end); value && formulas.get(end) == length)
-      for (Operation *user : value.getUsers())
-        if (auto slice = dyn_cast<OffsetSizeAndStrideOpInterface>(user))
-          isSize |= llvm::is_contained(slice.getSizes(), value);
+  // An inner loop covers the size of a slice around it.
+  if (symbol && symbol->value && !formulas.isInside(symbol->value))
+    for (Operation *user : symbol->value.getUsers())
+      if (auto slice = dyn_cast<OffsetSizeAndStrideOpInterface>(user))
+        isSize |= !loop->isAncestor(user) &&
+                  llvm::is_contained(slice.getSizes(), symbol->value);
   return isSize
              ? length
              : formulas.choose(Kind::Max, {b.getAffineConstantExpr(0), length});

@@ -2,9 +2,7 @@
 // RUN: mlir-opt %load-passes %s --pass-pipeline='builtin.module(heddle-lower-program,gpu-module-to-binary{format=isa})' -o %t
 // RUN: FileCheck %s --input-file=%t --check-prefix=IR --implicit-check-not=malloc --implicit-check-not=linalg.
 // IR: llvm.func @layer
-// RUN: sed '/%%y = call/a bufferization.materialize_in_destination %%y in writable %%kept : (!c, memref<128x128xf32>) -> ()' %s \
-// RUN:   | sed 's/^func.func @main.*/& %%kept = gpu.alloc host_shared () : memref<128x128xf32>/' \
-// RUN:   | mlir-opt %load-passes --pass-pipeline='builtin.module(heddle-lower-program,heddle-host-to-llvm,gpu-module-to-binary{format=isa})' \
+// RUN: mlir-opt %load-passes %s --pass-pipeline='builtin.module(heddle-lower-program,heddle-host-to-llvm,gpu-module-to-binary{format=isa})' \
 // RUN:   | env LD_LIBRARY_PATH=%mock-driver mlir-runner --shared-libs=%libraries/libHeddleRuntime.so --entry-point-result=void | FileCheck %s
 // CHECK-COUNT-3: launch
 // CHECK:         free
@@ -22,8 +20,10 @@ func.func @layer(%a: !a, %b: !a) -> !c {
   return %y : !c
 }
 func.func @main() {
+  %kept = gpu.alloc host_shared () : memref<128x128xf32>
   %m = gpu.alloc () : memref<128x128xf16>
   %a = bufferization.to_tensor %m restrict : memref<128x128xf16> to !a
   %y = call @layer(%a, %a) : (!a, !a) -> !c
+  bufferization.materialize_in_destination %y in writable %kept : (!c, memref<128x128xf32>) -> ()
   return
 }

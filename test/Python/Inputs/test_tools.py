@@ -69,7 +69,6 @@ class Tools(IsolatedTest):
     def test_ptxas_suits_the_driver(self) -> None:
         self.write_program(f"{SITE}/heddle/bin/heddle-check", PROGRAM)
         old = self.write_program(f"{SITE}/nvidia/cuda_nvcc/bin/ptxas", PROGRAM)
-        self.assertEqual(self.evaluate("check_main()")[1], f"heddle-check [] [{old}]")
         new = self.write_program(f"{SITE}/nvidia/cu13/bin/ptxas", PROGRAM)
         os.environ["LD_LIBRARY_PATH"] = os.environ["MOCK_DRIVER"]
         for version, ptxas in (("12040", old), ("13000", new)):

@@ -68,7 +68,7 @@ def _find_pip_ptxas() -> str | None:
         _search("ptxas", (Path(folder, package, "bin") for folder in folders))
         for package in ("cu13", "cuda_nvcc")
     )
-    return cuda_12 if cuda_12 and (not cuda_13 or _has_cuda_12_driver()) else cuda_13
+    return cuda_12 if cuda_12 and _has_cuda_12_driver() else cuda_13
 
 
 def get_environment() -> dict[str, str]:

@@ -69,7 +69,7 @@ HOIST = f"""%f = transform.structured.match ops{{["scf.for"]}} in %root : ({ANY}
 
 
 def run(command: list[str], text: str) -> str:
-    result = subprocess.run(command, input=text, text=True, capture_output=True)
+    result = subprocess.run(command, input=text, text=True, capture_output=True, timeout=120)
     assert result.returncode == 0 and not result.stderr, result.stderr + text
     return result.stdout
 
