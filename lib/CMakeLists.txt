@@ -135,6 +135,7 @@ heddle_library(HeddleConversion MLIR LINK HeddleDialect SOURCES
   Conversion/LinalgToGPU/CheckOverlap.cpp
   Conversion/LinalgToGPU/DecomposeTensors.cpp
   Conversion/LinalgToGPU/FuseLeftovers.cpp
+  Conversion/LinalgToGPU/KeepCalls.cpp
   Conversion/LinalgToGPU/Parallelize.cpp
   Conversion/LinalgToGPU/ProtectInputs.cpp
   Conversion/LinalgToGPU/SeparateYields.cpp
@@ -195,7 +196,8 @@ heddle_library(HeddleSimulator MLIR LINK HeddleDialect SOURCES
 heddle_library(HeddlePipelines MLIR LINK HeddleKernelPasses HeddleTransformOps SOURCES
   Pipelines/OnKernels.cpp
   Pipelines/Pipelines.cpp
-  Pipelines/Registration.cpp)
+  Pipelines/Registration.cpp
+  Pipelines/SetAside.cpp)
 
 # The runtime is built as bitcode, which the driver links into each object. It
 # uses nothing of the C++ library that needs linking.

@@ -145,6 +145,8 @@ static void addBufferization(OpPassManager &passes) {
 /// A library has all its arrays on the device, and a program may not.
 static void addKernelsForAll(OpPassManager &passes,
                              const LoweringOptions &options, bool isProgram) {
+  if (isProgram)
+    passes.addPass(createKeepCallsPass());
   addPreparations(passes);
   addRaising(passes, options, /*untilesAll=*/true);
   passes.addPass(createCheckOverlapPass());

@@ -3,6 +3,7 @@
 #include "heddle/Pipelines/Pipelines.h"
 
 #include "OnKernels.h"
+#include "SetAside.h"
 #include "heddle/Check/CheckMLIR.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Transforms/Passes.h"
@@ -146,7 +147,9 @@ static LogicalResult buildLowerProgram(OpPassManager &passes, StringRef text,
   if (failed(options))
     return failure();
   options->exportFunctions = parsed.exportFunctions;
-  buildLowerProgramPipeline(passes, *options);
+  addSparingPasses(passes, !options->lowerOtherKernels, [&](OpPassManager &nested) {
+    buildLowerProgramPipeline(nested, *options);
+  });
   return success();
 }
 
@@ -159,6 +162,7 @@ void heddle::registerPasses() {
     registerCheckPasses();
     registerKernelPasses();
     registerOnKernelsPass();
+    registerSetAsidePass();
     registerPassPipeline(
         "heddle-lower-to-nvvm",
         "Turn GEMMs into warp-specialized NVVM kernels and their launches",
@@ -171,7 +175,9 @@ void heddle::registerPasses() {
         "heddle-host-to-llvm",
         "Lower the host code around the kernels to calls of libHeddleRuntime",
         [](OpPassManager &passes, const HostOptions &options) {
-          buildCheckedProgramToLLVMPipeline(passes, options.checkMemory);
+          addSparingPasses(passes, /*all=*/false, [&](OpPassManager &nested) {
+            buildCheckedProgramToLLVMPipeline(nested, options.checkMemory);
+          });
         });
   });
 }

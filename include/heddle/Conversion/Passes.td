@@ -113,6 +113,13 @@ def ProtectInputsPass : Pass<"heddle-protect-inputs", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
 }
 
+def KeepCallsPass : Pass<"heddle-keep-calls"> {
+  let summary = "Keep the inliner from dropping a call whose results are not used";
+  let description = [{
+    A `main` that only times or tries a function still means it to run.
+  }];
+}
+
 def PlaceArraysPass : Pass<"heddle-place-arrays", "::mlir::ModuleOp"> {
   let summary = "Move a bufferized program's temporaries and constants to the device";
   let description = [{

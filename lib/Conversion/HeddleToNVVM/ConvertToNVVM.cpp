@@ -6,6 +6,7 @@
 #include "heddle/Dialect/Utils/Options.h"
 #include "heddle/Dialect/Utils/Walk.h"
 #include "heddle/Runtime/Runtime.h"
+#include "lib/Conversion/HostOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -125,19 +126,12 @@ static int64_t getLaunchFlags(LaunchOp launch) {
          (containsOp<ShareOp>(launch) ? kLaunchTogether : 0);
 }
 
-static bool isForAnotherVendor(Operation *op) {
-  return llvm::is_contained({"amdgpu", "rocdl", "spirv", "xegpu", "xevm"},
-                            op->getName().getDialectNamespace()) ||
-         op->hasAttr("spirv.target_env") ||
-         op->hasAttr("spirv.entry_point_abi");
-}
-
 static void attachTarget(ModuleOp host, const Chip &chip, bool toOthers) {
   auto target = NVVM::NVVMTargetAttr::get(
       host.getContext(), /*optLevel=*/3, "nvptx64-nvidia-cuda", chip.name,
       "+ptx" + std::to_string(chip.ptxVersion));
   for (auto module : host.getOps<gpu::GPUModuleOp>())
-    if (!module.getTargets() && !findOp(module, isForAnotherVendor) &&
+    if (!module.getTargets() && !isForAnotherTarget(module) &&
         (toOthers || module->hasAttr(HeddleDialect::kOwnAttrName)))
       module.setTargetsAttr(ArrayAttr::get(host.getContext(), target));
 }

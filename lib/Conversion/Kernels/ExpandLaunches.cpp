@@ -15,8 +15,8 @@ namespace heddle {
 using namespace heddle;
 using namespace mlir;
 
-/// The fields of each memref's descriptor in its place, and indices as i64.
-/// Pointers are still numbers.
+/// The fields of each memref's descriptor in its place. Pointers are still
+/// indices.
 static SmallVector<Value> listFields(ImplicitLocOpBuilder &b,
                                      ValueRange operands) {
   SmallVector<Value> fields;
@@ -33,9 +33,6 @@ static SmallVector<Value> listFields(ImplicitLocOpBuilder &b,
                            .getResults()
                            .drop_front());
   }
-  for (Value &field : fields)
-    if (field.getType().isIndex())
-      field = arith::IndexCastOp::create(b, b.getI64Type(), field);
   return fields;
 }
 
@@ -50,9 +47,14 @@ static void expand(gpu::LaunchFuncOp launch, LLVM::LLVMFuncOp kernel) {
     return;
   ImplicitLocOpBuilder b(launch.getLoc(), launch);
   SmallVector<Value> fields = listFields(b, launch.getKernelOperands());
-  for (auto [field, type] : llvm::zip_equal(fields, kernel.getArgumentTypes()))
-    if (isa<LLVM::LLVMPointerType>(type) && field.getType().isInteger(64))
+  for (auto [field, type] : llvm::zip_equal(fields, kernel.getArgumentTypes())) {
+    if (!field.getType().isIndex())
+      continue;
+    bool isPointer = isa<LLVM::LLVMPointerType>(type);
+    field = arith::IndexCastOp::create(b, isPointer ? b.getI64Type() : type, field);
+    if (isPointer)
       field = LLVM::IntToPtrOp::create(b, type, field);
+  }
   launch.getKernelOperandsMutable().assign(fields);
 }
 

@@ -8,6 +8,7 @@
 #include "heddle/Conversion/Buffers.h"
 #include "heddle/Conversion/Passes.h"
 #include "heddle/Dialect/Utils/Remarks.h"
+#include "heddle/Dialect/Utils/Walk.h"
 #include "lib/Conversion/HostOps.h"
 #include "lib/Conversion/LinalgToHeddle/Loops.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -440,9 +441,15 @@ struct RaiseContractions
 
   void runOnOperation() override {
     SmallVector<vector::TransferWriteOp> writes;
+    // A nest can be untiled only if its fills and epilogues are raised too.
+    DenseSet<Operation *> besideProducts;
     walkHostOps(getOperation(), [&](Operation *op) {
       if (auto write = dyn_cast<vector::TransferWriteOp>(op))
         writes.push_back(write);
+      if (isa<LoopLikeOpInterface>(op) &&
+          !op->getParentOfType<LoopLikeOpInterface>() &&
+          containsOp<vector::ContractionOp>(op))
+        op->walk([&](vector::TransferWriteOp write) { besideProducts.insert(write); });
       return WalkResult::advance();
     });
     DenseMap<Operation *, std::string> obstacles;
@@ -450,7 +457,8 @@ struct RaiseContractions
       Chain chain(write);
       for (Operation *product : chain.products)
         obstacles[product] = chain.obstacle;
-      if (chain.products.empty() || !chain.obstacle.empty())
+      if (!chain.obstacle.empty() ||
+          (chain.products.empty() && !besideProducts.contains(write)))
         continue;
       Raiser(write).run(chain);
       eraseWithDeadInputs(write, /*suspects=*/{}, /*keepsLoops=*/false);

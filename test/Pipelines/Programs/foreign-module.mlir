@@ -1,6 +1,7 @@
 // A module for another target is not touched.
 // RUN: mlir-opt %s -o %t
 // RUN: mlir-opt %load-passes %s --pass-pipeline='builtin.module(heddle-lower-to-nvvm)' | diff - %t
+// RUN: mlir-opt %load-passes %s --pass-pipeline='builtin.module(heddle-lower-program,heddle-host-to-llvm)' | diff - %t
 // RUN: not heddle-compile %s 2>&1 | FileCheck %s
 // CHECK: 'gpu.module' op is for another target
 

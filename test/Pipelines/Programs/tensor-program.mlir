@@ -20,10 +20,8 @@ func.func @layer(%a: !a, %b: !a) -> !c {
   return %y : !c
 }
 func.func @main() {
-  %kept = gpu.alloc host_shared () : memref<128x128xf32>
   %m = gpu.alloc () : memref<128x128xf16>
   %a = bufferization.to_tensor %m restrict : memref<128x128xf16> to !a
   %y = call @layer(%a, %a) : (!a, !a) -> !c
-  bufferization.materialize_in_destination %y in writable %kept : (!c, memref<128x128xf32>) -> ()
   return
 }

@@ -17,7 +17,11 @@ def get_layer(kind: str, m: object, n: object, k: object) -> str:
         return f"{start} {{ {matmul} outs(%c : !c) return }}"
     if kind == "plain":
         return f"{start} -> !c {{ %s = {matmul} outs(%c : !c) -> !c return %s : !c }}"
-    # A bias, and a mask that depends on the position.
+    # A bias, and then a ReLU or a mask that depends on the position.
+    keeps = "arith.cmpf ogt, %t, %zero : f32"
+    if kind == "masked":
+        keeps = "arith.cmpi ule, %j, %i : index"
+    position = "%i = linalg.index 0 : index %j = linalg.index 1 : index" * (kind == "masked")
     return f"""{start} -> !c {{
   %zero = arith.constant 0.0 : f32
   %e = tensor.empty() : !c
@@ -27,10 +31,9 @@ def get_layer(kind: str, m: object, n: object, k: object) -> str:
       affine_map<(m, n) -> (m, n)>, affine_map<(m, n) -> (n)>, affine_map<(m, n) -> (m, n)>]}}
       ins(%s, %v : !c, !v) outs(%e : !c) {{
   ^bb0(%x: f32, %bias: f32, %old: f32):
-    %i = linalg.index 0 : index
-    %j = linalg.index 1 : index
-    %keeps = arith.cmpi ule, %j, %i : index
+    {position}
     %t = arith.addf %x, %bias : f32
+    %keeps = {keeps}
     %r = arith.select %keeps, %t, %zero : f32
     linalg.yield %r : f32
   }} -> !c
@@ -113,6 +116,8 @@ def main() -> None:
     for sizes in ((256, 128, 128), (200, 136, 72)):
         for kind, tilings in (("plain", OF_MATMUL), ("memref", OF_MATMUL), ("layer", OF_LAYER)):
             jobs.append((get_layer(kind, *sizes), tilings, f"{kind} {sizes}"))
+    jobs.append((get_layer("masked", 200, 136, 72), OF_LAYER, "masked"))
+    jobs.append((get_layer("layer", 128, 64, 64), {"fused": [FUSED, K_LOOP, VECTORIZE]}, "vectors"))
     jobs.append((get_layer("plain", "?", "?", "?"), OF_MATMUL, "plain ?"))
     vectors = {"whole": [VECTORIZE], "tiles": [BLOCKS, K_LOOP, VECTORIZE]}
     jobs.append((get_layer("memref", 128, 64, 64), vectors, "memref vectors"))
