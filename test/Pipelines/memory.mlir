@@ -50,3 +50,18 @@ func.func @both_sides(%a: !m, %c: !m, %x: f32, %i: index) -> f32 {
   %y = memref.load %host[%i, %i] : !m
   return %y : f32
 }
+
+// -----
+
+// A temporary that a kernel writes is on the device, although it is copied from.
+// CHECK-LABEL: llvm.func @copied_back
+// CHECK:         llvm.call @mgpuMemAlloc
+// CHECK:         llvm.call @mgpuMemcpy
+// CHECK:         llvm.call @mgpuMemFree
+!m = memref<64x64xf32>
+func.func @copied_back(%a: !m, %host: !m) {
+  %c = memref.alloc() : !m
+  linalg.matmul ins(%a, %a : !m, !m) outs(%c : !m)
+  gpu.memcpy %host, %c : !m, !m
+  return
+}

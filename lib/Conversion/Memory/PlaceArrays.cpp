@@ -60,7 +60,7 @@ private:
   llvm::EquivalenceClasses<void *> groups;
   SetVector<Value> forKernels;
   SetVector<Value> forHost;
-  /// Those that the program itself treats as host memory.
+  /// Those that go to external functions, which take them for host memory.
   SetVector<Value> pinned;
   DenseSet<void *> hostGroups;
 };
@@ -98,8 +98,10 @@ void Placement::note(Operation *op) {
     mark(getTouchedArrays(op), forHost);
   bool isForeignCall = isa<func::CallOp>(op) && !origins.getCallee(op) &&
                        getTouchedArrays(op).empty();
-  if (isForeignCall || isa<gpu::MemcpyOp>(op))
+  if (isForeignCall)
     mark(arrays, pinned);
+  if (isa<gpu::MemcpyOp>(op))
+    mark(arrays, forHost);
 }
 
 Placement::Placement(ModuleOp module) : origins(module) {
