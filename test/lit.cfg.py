@@ -45,7 +45,9 @@ config.substitutions += [
 ]
 
 
-for ptxas in Path(config.python).parent.parent.glob("lib/*/site-packages/nvidia/cuda_nvcc/bin/ptxas"):
+for ptxas in Path(config.python).parent.parent.glob(
+    "lib/*/site-packages/nvidia/cuda_nvcc/bin/ptxas"
+):
     config.available_features.add("ptxas-12")
     config.substitutions.append(("%ptxas-12", shlex.quote(str(ptxas))))
 if shutil.which("dpkg-shlibdeps") and llvm.is_relative_to("/usr/lib"):

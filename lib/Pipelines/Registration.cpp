@@ -147,9 +147,10 @@ static LogicalResult buildLowerProgram(OpPassManager &passes, StringRef text,
   if (failed(options))
     return failure();
   options->exportFunctions = parsed.exportFunctions;
-  addSparingPasses(passes, !options->lowerOtherKernels, [&](OpPassManager &nested) {
-    buildLowerProgramPipeline(nested, *options);
-  });
+  addSparingPasses(passes, !options->lowerOtherKernels,
+                   [&](OpPassManager &nested) {
+                     buildLowerProgramPipeline(nested, *options);
+                   });
   return success();
 }
 

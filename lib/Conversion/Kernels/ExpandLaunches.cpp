@@ -47,11 +47,13 @@ static void expand(gpu::LaunchFuncOp launch, LLVM::LLVMFuncOp kernel) {
     return;
   ImplicitLocOpBuilder b(launch.getLoc(), launch);
   SmallVector<Value> fields = listFields(b, launch.getKernelOperands());
-  for (auto [field, type] : llvm::zip_equal(fields, kernel.getArgumentTypes())) {
+  for (auto [field, type] :
+       llvm::zip_equal(fields, kernel.getArgumentTypes())) {
     if (!field.getType().isIndex())
       continue;
     bool isPointer = isa<LLVM::LLVMPointerType>(type);
-    field = arith::IndexCastOp::create(b, isPointer ? b.getI64Type() : type, field);
+    field =
+        arith::IndexCastOp::create(b, isPointer ? b.getI64Type() : type, field);
     if (isPointer)
       field = LLVM::IntToPtrOp::create(b, type, field);
   }

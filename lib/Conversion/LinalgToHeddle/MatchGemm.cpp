@@ -52,6 +52,20 @@ static void reportLosses(const Fusion &fusion, const Chip &chip, bool explain) {
               << "'" << fusion.contraction->getName() << "' is taken, with "
               << fusion.members.size() - 1 << " other op(s)",
           RemarkKind::Passed, "Match", /*prints=*/false);
+  SmallVector<Value> factors;
+  for (const auto &[lhs, rhs] : fusion.products)
+    factors.append({lhs.element, rhs.element});
+  for (Value source : Fusion::getSlice(factors).sources) {
+    Value array = fusion.sources.at(source).value;
+    Operation *writer = array ? array.getDefiningOp() : nullptr;
+    std::optional<Loops> loops = writer ? Loops::get(writer) : std::nullopt;
+    if (loops && loops->reductions.none())
+      publish(emitRemark(writer->getLoc())
+                  << "'" << writer->getName()
+                  << "' is not fused into the GEMM after it: a factor can only "
+                     "be a view or a widening of an array",
+              RemarkKind::Missed, "Fusion", explain);
+  }
   if (fusion.leftOut && !fusion.leftOut->hasTrait<OpTrait::IsTerminator>())
     publish(emitRemark(fusion.leftOut->getLoc())
                 << "'" << fusion.leftOut->getName()

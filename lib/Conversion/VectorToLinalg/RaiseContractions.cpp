@@ -449,7 +449,9 @@ struct RaiseContractions
       if (isa<LoopLikeOpInterface>(op) &&
           !op->getParentOfType<LoopLikeOpInterface>() &&
           containsOp<vector::ContractionOp>(op))
-        op->walk([&](vector::TransferWriteOp write) { besideProducts.insert(write); });
+        op->walk([&](vector::TransferWriteOp write) {
+          besideProducts.insert(write);
+        });
       return WalkResult::advance();
     });
     DenseMap<Operation *, std::string> obstacles;

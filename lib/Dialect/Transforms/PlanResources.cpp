@@ -163,7 +163,8 @@ static LogicalResult planSharedMemoryOf(LaunchOp launch, const Chip &chip,
   llvm::Error tooLarge = checkStaticSharedMemory(chip, plan->totalBytes);
   if (tooLarge && spillReady)
     return emitError(launch.getLoc(), toString(std::move(tooLarge)));
-  // ptxas 12.8 takes no more, and a kernel that large gains nothing by spilling.
+  // ptxas 12.8 takes no more, and a kernel that large gains nothing by
+  // spilling.
   bool isModest = plan->totalBytes <= Chip().maxStaticSharedBytes;
   launch.setStaticShared(!llvm::errorToBool(std::move(tooLarge)) &&
                          (isModest || spillReady) &&

@@ -39,8 +39,10 @@ func.func @scalars(%a: memref<8x8xf32>, %c: memref<8x8xf32>) {
 !h = tensor<64x64xf16>
 !f = tensor<64x64xf32>
 func.func @layer(%a: !h, %b: !f, %c: !f, %r: tensor<64xf32>) -> tensor<64xf32> {
+  // expected-remark @+1 {{'math.exp' is not fused into the GEMM after it}}
+  %e = math.exp %b : !f
   // expected-remark @+1 {{a factor of 'f16' is widened to f32}}
-  %s = linalg.matmul ins(%a, %b : !h, !f) outs(%c : !f) -> !f
+  %s = linalg.matmul ins(%a, %e : !h, !f) outs(%c : !f) -> !f
   // expected-remark @+1 {{'linalg.reduce' is not fused into the GEMM before it: it is a reduction}}
   %y = linalg.reduce { arith.addf } ins(%s : !f) outs(%r : tensor<64xf32>) dimensions = [1]
   return %y : tensor<64xf32>

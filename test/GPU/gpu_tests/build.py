@@ -1,6 +1,6 @@
 """Compiles every GPU test's library. Other arguments go to heddle-compile.
 
-This is also the sweep through ptxas: any message fails it. That includes a spill, except in the
+This is also the sweep through ptxas: any unexpected message fails it. That includes a spill, except in the
 generated functions, whose f32 GEMMs of dynamic sizes can outgrow the register estimate.
 """
 
@@ -73,6 +73,15 @@ def list_jobs(quick: bool, options: list[str]) -> list[Job]:
     return jobs + [describe(job) for job in jobs if job.output.stem in DESCRIBED]
 
 
+def is_clean(job: Job, diagnostics: str) -> bool:
+    # Many tests mix the types of their factors on purpose.
+    expected = ["is widened to f32"]
+    if job.output.stem.startswith("function_"):
+        expected.append("spills registers")
+    messages = re.findall(r"(?:error|warning|remark): .*", diagnostics) or diagnostics.splitlines()
+    return all(any(words in message for words in expected) for message in messages)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only some of the generated tests")
@@ -86,10 +95,7 @@ def main() -> int:
     for job, result in zip(jobs, compile_all(jobs), strict=True):
         # The look-alikes get a remark, which forms.test checks.
         is_look_alike = (FORMS / "not-gemm" / f"{job.output.stem}.mlir").exists()
-        messages = re.findall(r"(?:error|warning|remark): .*", result.stderr) or [result.stderr]
-        may_spill = job.output.stem.startswith("function_")
-        only_spills = may_spill and all("spills registers" in line for line in messages)
-        if result.returncode != 0 or (result.stderr and not is_look_alike and not only_spills):
+        if result.returncode != 0 or not (is_look_alike or is_clean(job, result.stderr)):
             print(f"{job.output.stem} ({' '.join(job.options)}): {result.stderr}")
             failed += 1
     print(f"compiled {len(jobs) - failed} of {len(jobs)} test libraries cleanly")

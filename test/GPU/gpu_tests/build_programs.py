@@ -43,7 +43,12 @@ def build_programs() -> None:
         link = ["-xnone", str(runtime), "-Wl,-rpath,$ORIGIN", "-o", str(LIBRARIES / name), *flags]
         text = source.read_bytes()
         for command in (
-            ["mlir-opt", f"--load-pass-plugin={plugin}", f"--load-dialect-plugin={plugin}", pipeline],
+            [
+                "mlir-opt",
+                f"--load-pass-plugin={plugin}",
+                f"--load-dialect-plugin={plugin}",
+                pipeline,
+            ],
             ["mlir-translate", "--mlir-to-llvmir"],
             ["clang", "-O1", "-w", "-xir", "-", *link],
         ):

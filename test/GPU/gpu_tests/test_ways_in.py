@@ -1,14 +1,14 @@
 """Kernels that are launched without a compiled library."""
 
-import json
 import ctypes
+import json
 import subprocess
 from typing import Any
 
 import torch
-from bench.blocks.check import TOLERANCE, Block
 from launch import Program
 
+from bench.blocks.check import TOLERANCE, Block
 from heddle import Function
 from heddle._library import open_library
 

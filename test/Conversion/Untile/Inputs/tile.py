@@ -52,7 +52,9 @@ BLOCKS = step("matmul", "tile_using_forall OP tile_sizes [64, 32]", 2)
 FUSED = step("generic", "fuse OP tile_sizes [64, 32]", 3)
 OF_MATMUL = {
     "for": [step("matmul", "tile_using_for OP tile_sizes [64, 32, 32]", 4)],
-    "k first": [step("matmul", "tile_using_for OP tile_sizes [64, 32, 32] interchange = [2, 0, 1]", 4)],
+    "k first": [
+        step("matmul", "tile_using_for OP tile_sizes [64, 32, 32] interchange = [2, 0, 1]", 4)
+    ],
     "forall": [BLOCKS],
     "threads": [step("matmul", "tile_using_forall OP num_threads [4, 7]", 2)],
     "one tile": [step("matmul", "tile_using_for OP tile_sizes [512, 32, 512]", 4)],
