@@ -77,8 +77,17 @@ SmallVector<Value> Origins::getSources(Value array, bool crossesCalls) const {
       branch && (op || argument.getOwner()->isEntryBlock())) {
     RegionBranchInverseSuccessorMapping inputs;
     branch.getSuccessorInputOperandMapping(inputs);
-    for (OpOperand *operand : inputs.lookup(array))
-      sources.push_back(operand->get());
+    // Upstream lists them in the order of a hash table.
+    SmallVector<OpOperand *> operands = inputs.lookup(array);
+    auto collect = [&](Operation &user) {
+      for (OpOperand &operand : user.getOpOperands())
+        if (llvm::is_contained(operands, &operand))
+          sources.push_back(operand.get());
+    };
+    collect(*branch);
+    for (Region &region : branch->getRegions())
+      for (Block &block : region)
+        collect(block.back());
     return sources;
   }
   return getControlFlowPredecessors(array).value_or(sources);

@@ -1,7 +1,7 @@
 """Compiles every GPU test's library. Other arguments go to heddle-compile.
 
-This is also the sweep through ptxas: any unexpected message fails it. That includes a spill, except in the
-generated functions, whose f32 GEMMs of dynamic sizes can outgrow the register estimate.
+This is also the sweep through ptxas: any unexpected message fails it. That includes a spill,
+except in the generated functions, whose f32 GEMMs of dynamic sizes can outgrow the estimate.
 """
 
 import argparse
