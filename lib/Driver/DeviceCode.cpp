@@ -244,8 +244,9 @@ FailureOr<DeviceCode> heddle::emitDeviceCode(gpu::GPUModuleOp kernels,
   llvm::Expected<Assembly> assembly = assemble(*ptxas, code.ptx, chip.name);
   if (!assembly) {
     std::string log = toString(assembly.takeError());
-    llvm::Error tooOld = checkPtxasVersion(*ptxas, chip);
-    return emitError(nowhere, tooOld ? toString(std::move(tooOld)) : log);
+    if (llvm::Error tooOld = checkPtxasVersion(*ptxas, chip))
+      log = toString(std::move(tooOld));
+    return emitError(nowhere, log);
   }
   auto spills = [](const KernelUsage &usage) {
     return usage.spillStoreBytes > 0;
