@@ -9,6 +9,7 @@
 #include "heddle/Resources/Occupancy.h"
 #include "heddle/Resources/Registers.h"
 #include "heddle/Toolchain/Tools.h"
+#include "lib/Conversion/HostOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -20,9 +21,7 @@ FailureOr<gpu::GPUModuleOp> heddle::mergeKernelModules(ModuleOp host) {
   if (modules.empty())
     return gpu::GPUModuleOp();
   for (gpu::GPUModuleOp module : modules)
-    if (!module.getTargets() ||
-        !llvm::all_of(module.getTargetsAttr(),
-                      llvm::IsaPred<NVVM::NVVMTargetAttr>))
+    if (!module.getTargets() || isForAnotherTarget(module))
       return module.emitOpError(
           "is for another target, and cannot go into the output");
   gpu::GPUModuleOp merged = modules.front();

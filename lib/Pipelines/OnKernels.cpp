@@ -2,8 +2,8 @@
 #include "OnKernels.h"
 
 #include "heddle/Dialect/IR/Dialect.h"
+#include "lib/Conversion/HostOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -30,9 +30,7 @@ struct OnKernels : PassWrapper<OnKernels, OperationPass<gpu::GPUModuleOp>> {
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
     bool isOwn = bool(module->removeAttr(HeddleDialect::kOwnAttrName));
-    bool isNVVM = module.getTargets() &&
-                  llvm::all_of(module.getTargetsAttr(),
-                               llvm::IsaPred<NVVM::NVVMTargetAttr>);
+    bool isNVVM = module.getTargets() && !isForAnotherTarget(module);
     if (!isNVVM || !(isOwn || others))
       return;
     for (OpPassManager &pipeline : pipelines)
