@@ -33,6 +33,7 @@ heddle_library(HeddleDialect MLIR LINK HeddleSchedule HeddleToolchain SOURCES
   Transforms/Specialize/Attention/Steps.cpp
   Transforms/Specialize/Consumer.cpp
   Transforms/Specialize/GroupTiling.cpp
+  Transforms/Specialize/LateStores.cpp
   Transforms/Specialize/Producer.cpp
   Transforms/Specialize/Prologue.cpp
   Transforms/Specialize/RowReductions.cpp

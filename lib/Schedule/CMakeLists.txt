@@ -5,6 +5,7 @@ heddle_library(HeddleSchedule LINK HeddleResources SOURCES
   CpuMenu.cpp
   FragmentLayout.cpp
   InstructionFamily.cpp
+  LateStores.cpp
   Menu.cpp
   Quantized.cpp
   Schedule.cpp

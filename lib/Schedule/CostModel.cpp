@@ -42,7 +42,7 @@ ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,
   set(model.stages, schedule.stages);
   set(model.teams, schedule.teams);
   set(model.split, schedule.split);
-  set(model.swap, schedule.swap);
+  model.swap = int16_t(schedule.swap);
   set(model.lhsSwizzle,
       getSwizzle(problem, schedule, problem.lhsIsKContiguous, true));
   set(model.rhsSwizzle,
@@ -63,5 +63,7 @@ ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,
   set(model.inputBytes, problem.epilogue.inputBytes);
   set(model.outputBytes, problem.epilogue.outputBytes);
   set(model.instructions, problem.epilogue.instructions);
+  model.lateRuns = int8_t(countLateRuns(schedule));
+  model.keepsSums = int8_t(keepsSums(problem, schedule));
   return model;
 }

@@ -2,6 +2,7 @@
 
 #include "Menu.h"
 
+#include "LateStores.h"
 #include "heddle/Schedule/CostModel.h"
 #include "heddle/Schedule/InstructionFamily.h"
 #include "llvm/Support/MathExtras.h"
@@ -32,6 +33,7 @@ private:
   bool isPortable(const Schedule &trial) const;
   SmallVector<int64_t> listStages() const;
   SmallVector<int64_t> listSplits() const;
+  SmallVector<bool> listLateStores() const;
   int64_t deriveGroup() const;
   Streams deriveStreams() const;
   void varyRing();
@@ -140,6 +142,16 @@ SmallVector<int64_t> Lister::listSplits() const {
   return splits;
 }
 
+/// They need a next tile.
+SmallVector<bool> Lister::listLateStores() const {
+  if (!features.lateStores || schedule.teams > 1 || schedule.consumers.n > 1 ||
+      countClusterTiles(problem, schedule) <=
+          estimateResidentClusters(chip, schedule) ||
+      llvm::errorToBool(checkLateStores(problem, schedule)))
+    return {false};
+  return {false, true};
+}
+
 /// The height at which one wave covers a square, and so loads the least. If the
 /// whole rhs stays in the cache, it is better to write whole rows.
 int64_t Lister::deriveGroup() const {
@@ -189,6 +201,7 @@ static SmallVector<T> choose(std::optional<T> pinned, SmallVector<T> choices) {
 
 /// Tries the fields that follow the cluster.
 void Lister::varyRing() {
+  SmallVector<bool> lateStores = choose(pins.lateStores, listLateStores());
   for (int64_t blocks : choose(pins.minBlocks, choices.minBlocks)) {
     schedule.minBlocks = blocks;
     for (int64_t stages : choose(pins.stages, listStages())) {
@@ -198,7 +211,10 @@ void Lister::varyRing() {
         schedule.group = pins.group ? *pins.group : deriveGroup();
         schedule.evictFirst =
             pins.evictFirst ? *pins.evictFirst : deriveStreams();
-        all.push_back(schedule);
+        for (bool late : lateStores) {
+          schedule.lateStores = late;
+          all.push_back(schedule);
+        }
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include "heddle/Schedule/Schedule.h"
 
+#include "LateStores.h"
 #include "Quantized.h"
 #include "heddle/Resources/Chip.h"
 #include "heddle/Resources/Error.h"
@@ -198,6 +199,9 @@ llvm::Error heddle::checkShape(const GemmProblem &problem,
     return error;
   if (llvm::Error error = checkQuantized(problem, schedule))
     return error;
+  if (schedule.lateStores)
+    if (llvm::Error error = checkLateStores(problem, schedule))
+      return error;
 
   if (schedule.swap && !problem.groups.empty() && !problem.prologue)
     return makeError("a grouped GEMM cannot be swapped");
@@ -276,7 +280,8 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
           (warps * chip.warpSize),
       problem.epilogue.registers +
           (problem.groups.empty() ? 0 : kGroupRegisters)));
-  demands.back().needed += countQuantizedRegisters(problem, schedule);
+  demands.back().needed += countQuantizedRegisters(problem, schedule) +
+                           countLateRegisters(problem, schedule);
   // A split has a second epilogue, with addresses of its own.
   if (schedule.split > 1)
     demands.back().needed += problem.epilogue.registers / 2;

@@ -232,6 +232,7 @@ std::optional<Step> Warp::executeAccumulatorOp(Operation *op) {
       })
       .Case([&](MmaLike mma) { return toStep(multiply(mma)); })
       .Case([&](MapOp elementwise) { return toStep(map(elementwise)); })
+      .Case([&](CutOp runs) { return toStep(cut(runs)); })
       .Case([&](DecodeOp bytes) { return toStep(decode(bytes)); })
       .Case([&](ReduceLinesOp lines) { return reduce(lines); })
       .Case([&](MmaWaitOp wait) {

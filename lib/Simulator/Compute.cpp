@@ -8,6 +8,25 @@ using namespace heddle;
 using namespace heddle::sim;
 using namespace mlir;
 
+LogicalResult Warp::cut(CutOp op) {
+  const Sums *source = getLanded(op, op.getSource());
+  if (!source)
+    return failure();
+  Part part = getPart(op.getSource().getType());
+  int64_t first = 0;
+  for (Value run : op.getRuns()) {
+    int64_t columns = cast<AccumulatorType>(run.getType()).getColumns();
+    Sums sums;
+    for (size_t row = 0; row < part.rows.size(); ++row)
+      llvm::append_range(
+          sums.values,
+          ArrayRef(source->values).slice(row * part.columns + first, columns));
+    setSums(run, std::move(sums));
+    first += columns;
+  }
+  return success();
+}
+
 LogicalResult Warp::map(MapOp op) {
   SmallVector<const Sums *> operands;
   for (Value accumulator : op.getAccumulators())

@@ -142,6 +142,7 @@ private:
 
   // Compute.cpp
   mlir::LogicalResult map(MapOp op);
+  mlir::LogicalResult cut(CutOp op);
   mlir::LogicalResult decode(DecodeOp op);
   Step reduce(ReduceLinesOp op);
 

@@ -28,11 +28,17 @@ struct GemmSizes {
 };
 
 /// A schedule, and all else that is known of a GEMM when it is compiled.
+/// Objects pass these to later runtimes, so new fields take the high bytes of
+/// old ones.
 struct ScheduleModel {
   int32_t tileM, tileN, tileK;
   int32_t clusterM, clusterN;
   int32_t consumersM, consumersN;
-  int32_t stages, teams, split, swap;
+  int32_t stages, teams, split;
+  int16_t swap;
+  /// The steps under which a tile is stored late, if it is, and whether its
+  /// whole epilogue runs there.
+  int8_t lateRuns, keepsSums;
   /// The width of the tiles' panels.
   int32_t lhsSwizzle, rhsSwizzle;
   /// Whether lines past the edge are loaded as zeros.
@@ -252,15 +258,25 @@ inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s,
       c.kShare + c.kSharePart * k.split +
       4 * elements * k.products *
           (c.kShareByte + c.kShareCrowd * lastBlocks / k.multiprocessors);
-  double last =
-      double(ceilDiv(steps, parts)) * getStep(k, lhs, rhs, lastBlocks, c);
+  auto getSums = [&](int64_t count, double blocks) {
+    return double(most<int64_t>(count, k.lateRuns)) *
+           getStep(k, lhs, rhs, blocks, c);
+  };
+  double last = getSums(ceilDiv(steps, parts), lastBlocks);
   last = parts > 1 ? last + sharing + epilogue / double(parts)
                    : withEpilogue(last);
-  double wave = withEpilogue(
-      double(steps) *
-      getStep(k, lhs, rhs, double(k.residentClusters * cluster), c));
+  double wave =
+      withEpilogue(getSums(steps, double(k.residentClusters * cluster)));
   double compute =
       double(waves) * wave + (rest ? last : 0) + (k.teams > 1 ? epilogue : 0);
+  if (k.lateRuns) {
+    // All but the last tile hide what they can under the first steps of the
+    // next.
+    double late = k.keepsSums ? epilogue : elements * storing * k.outputBytes;
+    double cover = getSums(k.lateRuns, double(k.residentClusters * cluster));
+    double hidden = c.kLateShare * (late + cover - slowest(late, cover));
+    compute += c.kLateStart - double(waves - !rest) * hidden;
+  }
 
   double results = double(s.batch) * lhs.size * rhs.size;
   double run = k.tileK * k.operandBytes;

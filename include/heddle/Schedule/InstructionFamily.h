@@ -37,6 +37,8 @@ struct Features {
   bool tensorMemory = false;
   /// Only a pin chooses it, since it has not run on a card.
   bool isUntried = false;
+  /// Whether a tile can be stored while products of the next one run.
+  bool lateStores = false;
 };
 
 /// The values that are worth trying for the fields of a schedule.

@@ -37,6 +37,10 @@ struct EpilogueCost {
   int64_t instructions = 0;
   /// What it needs beyond a plain store.
   int64_t registers = 0;
+  /// Whether it starts by rounding every sum to 16 bits.
+  bool roundsSums = false;
+  /// Whether it has one result, a float of 16 bits.
+  bool givesHalf = false;
 };
 
 /// The elements along K that share a scale are a multiple of this.
@@ -240,6 +244,17 @@ bool clips(const GemmProblem &problem, const Schedule &schedule, bool isLhs);
 /// Whether consumers take the steps of a quantized GEMM in pairs, and decode or
 /// scale one while the other is multiplied. That takes the registers for both.
 bool pairsSteps(const GemmProblem &problem, const Schedule &schedule);
+
+/// The columns that a consumer stores at a time, if it does so late.
+constexpr int64_t kLateColumns = 64;
+
+/// The steps along K under which the late stores of a tile run. No tile takes
+/// fewer.
+int64_t countLateRuns(const Schedule &schedule);
+
+/// Whether late stores keep the rounded sums, and run the rest of the epilogue
+/// late too. Otherwise they keep its result.
+bool keepsSums(const GemmProblem &problem, const Schedule &schedule);
 
 /// Whether the two blocks of a cluster share each product.
 bool isPaired(const Schedule &schedule);

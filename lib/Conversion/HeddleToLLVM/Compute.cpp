@@ -48,6 +48,24 @@ static Results lowerMap(MapOp op, MapOpAdaptor adaptor, Role &role,
   return results;
 }
 
+/// A slab's registers are in the order of their blocks of columns.
+static Results lowerCut(CutOp op, CutOpAdaptor adaptor, Role &, IntBuilder &b) {
+  AccumulatorType source = op.getSource().getType();
+  Sums all = unpackSums(b, source, adaptor.getSource());
+  Results results;
+  int64_t first = 0;
+  for (Type type : op.getResultTypes()) {
+    auto run = cast<AccumulatorType>(type);
+    int64_t count = getSlabRegisters(run);
+    Sums sums;
+    for (ArrayRef<Value> slab : all)
+      sums.emplace_back(slab.slice(first, count));
+    results.push_back(packSums(b, run, sums));
+    first += count;
+  }
+  return results;
+}
+
 namespace {
 
 /// Combines in the registers of a lane, then among the lanes of a warp, and
@@ -174,5 +192,6 @@ static Results lowerReduceLines(ReduceLinesOp op, ReduceLinesOpAdaptor adaptor,
 
 void heddle::addComputePatterns(RolePatterns &patterns) {
   patterns.add<MapOp>(lowerMap);
+  patterns.add<CutOp>(lowerCut);
   patterns.add<ReduceLinesOp>(lowerReduceLines);
 }

@@ -171,7 +171,8 @@ ScheduleAttr ScheduleAttr::get(MLIRContext *context, const Schedule &schedule) {
                /*cluster=*/{}, /*min_blocks=*/{}, /*group=*/{},
                /*producer_registers=*/{}, /*consumer_registers=*/{},
                /*teams=*/{}, /*split=*/{}, schedule.swap, /*early_start=*/{},
-               /*evict_first=*/{}, schedule.block, schedule.packed);
+               /*evict_first=*/{}, /*late_stores=*/{}, schedule.block,
+               schedule.packed);
   return get(context
 #define HEDDLE_FIELD(Type, member, ...) , Field<Type>::store(schedule.member)
 #include "heddle/Schedule/Fields.def"

@@ -64,6 +64,27 @@ bool heddle::isUsedUpAtOnce(Value accumulator) {
   return user == map->getNextNode() && isa<ReduceLinesOp>(user);
 }
 
+LogicalResult CutOp::verify() {
+  AccumulatorType source = getSource().getType();
+  if (!source.isMatrix() || source.getGridColumns() != 1)
+    return emitOpError()
+           << "expected a matrix with one consumer along N, found " << source;
+  int64_t columns = 0;
+  for (Type type : getResultTypes()) {
+    auto run = cast<AccumulatorType>(type);
+    if (!run.isMatrix() || !run.hasGridOf(source) ||
+        run.getRows() != source.getRows() ||
+        run.getElementType() != source.getElementType())
+      return emitOpError() << "expected matrices that differ from " << source
+                           << " in their columns alone, found " << run;
+    columns += run.getColumns();
+  }
+  if (columns != source.getColumns())
+    return emitOpError() << "expected " << source.getColumns()
+                         << " columns in all, found " << columns;
+  return verifyLanded(*this, getSource());
+}
+
 int64_t ReduceLinesOp::countSharers() {
   AccumulatorType type = getType();
   return reducesRows() ? type.getGridColumns()

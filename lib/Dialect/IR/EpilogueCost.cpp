@@ -5,6 +5,7 @@
 #include "heddle/Dialect/IR/ArrayLayout.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace heddle;
 using namespace mlir;
@@ -25,6 +26,15 @@ static int64_t countInstructions(Operation &op) {
   if (isa<arith::DivFOp>(op))
     return 8;
   return isFunction(op) ? 14 : 1;
+}
+
+static bool isHalfFloat(Type type) { return type.isF16() || type.isBF16(); }
+
+Operation *heddle::findRounding(Value sum) {
+  if (!sum.hasOneUse())
+    return nullptr;
+  auto rounding = dyn_cast<arith::TruncFOp>(*sum.user_begin());
+  return rounding && isHalfFloat(rounding.getType()) ? rounding : nullptr;
 }
 
 EpilogueCost heddle::getEpilogueCost(Region &epilogue, ValueRange inputs,
@@ -61,5 +71,9 @@ EpilogueCost heddle::getEpilogueCost(Region &epilogue, ValueRange inputs,
     cost.registers += strip * (1 + arrays / 3);
   if (llvm::any_of(epilogue.front(), isFunction))
     cost.registers += strip / 2;
+  cost.roundsSums = llvm::all_of(
+      epilogue.getArguments().drop_back(inputs.size()), findRounding);
+  cost.givesHalf =
+      outputs.size() == 1 && isHalfFloat(getElementTypeOrSelf(outputs.front()));
   return cost;
 }

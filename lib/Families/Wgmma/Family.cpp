@@ -22,12 +22,12 @@ class Wgmma final : public InstructionFamily {
   }
   llvm::StringRef getInstructionName() const override { return "wgmma"; }
   Features getFeatures() const override {
-    return {/*clusters=*/true,      /*teams=*/true,
-            /*split=*/true,
-            /*earlyStart=*/true,    /*cacheHints=*/true,
-            /*groups=*/true,
-            /*stagedStores=*/true,  /*dispatch=*/true,
-            /*lhsInRegisters=*/true};
+    Features features{};
+    features.clusters = features.teams = features.split = true;
+    features.earlyStart = features.cacheHints = features.groups = true;
+    features.stagedStores = features.lateStores = true;
+    features.dispatch = features.lhsInRegisters = true;
+    return features;
   }
   const FragmentLayout &getAccumulatorLayout() const override {
     return kTensorCoreLayout;

@@ -98,7 +98,7 @@ def Heddle_ScheduleAttr : Heddle_Attr<"Schedule", "schedule"> {
         "std::optional<bool>":$earlyStart, "std::optional<Streams>":$evictFirst), [{
       return $_get($_ctxt, family, tile, stages, consumers, cluster, minBlocks, group,
                    producerRegisters, consumerRegisters, teams, split, swap, earlyStart,
-                   evictFirst, std::nullopt, std::nullopt);
+                   evictFirst, std::nullopt, std::nullopt, std::nullopt);
     }]>
   ];
   let extraClassDeclaration = [{

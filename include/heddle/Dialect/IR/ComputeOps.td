@@ -54,6 +54,26 @@ def Heddle_MapOp : Heddle_RoleBodyOp<"map",
   }];
 }
 
+def Heddle_CutOp : Heddle_RoleBodyOp<"cut", [Heddle_Collective]> {
+  let summary = "Divides an accumulator into runs of columns";
+  let description = [{
+    The results follow each other from left to right, and have all of the source's
+    columns among them. The source has one consumer along N, so each thread keeps its
+    registers and no instruction runs. Each run can then be stored at a time of its own.
+
+    ```mlir
+    %left, %right = heddle.cut %sums : !heddle.acc<128x192xf32, wgmma, 2x1>
+        -> !heddle.acc<128x128xf32, wgmma, 2x1>, !heddle.acc<128x64xf32, wgmma, 2x1>
+    ```
+  }];
+  let arguments = (ins Heddle_NumbersType:$source);
+  let results = (outs Variadic<Heddle_NumbersType>:$runs);
+  let assemblyFormat = [{
+    $source attr-dict `:` qualified(type($source)) `->` qualified(type($runs))
+  }];
+  let hasVerifier = 1;
+}
+
 def Heddle_DecodeOp : Heddle_RoleBodyOp<"decode", [Heddle_Collective]> {
   let summary = "Reads a tile of quantized bytes into registers, as 16-bit floats or i8";
   let description = [{

@@ -12,6 +12,9 @@ namespace heddle {
 /// Whether a kernel needs parameters to address the memref `array`.
 bool hasDynamicStrides(mlir::Value array);
 
+/// The op that rounds `sum` to 16 bits, if that is its only use.
+mlir::Operation *findRounding(mlir::Value sum);
+
 EpilogueCost getEpilogueCost(mlir::Region &epilogue, mlir::ValueRange inputs,
                              mlir::ValueRange outputs);
 

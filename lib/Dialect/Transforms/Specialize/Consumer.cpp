@@ -35,8 +35,11 @@ void Specializer::passTurn(RoleBuilder &b) {
     PassTurnOp::create(b, ring.getSymName());
 }
 
-/// The K loop. Its first step is peeled, which spares clearing the sums.
-SmallVector<Value> Specializer::buildSums(RoleBuilder &b, const Work &work) {
+/// The K loop. Its first step is peeled, which spares clearing the sums. So
+/// are as many as are `peeled`, and `meanwhile` runs under each.
+SmallVector<Value>
+Specializer::buildSums(RoleBuilder &b, const Work &work, int64_t peeled,
+                       function_ref<void(int64_t)> meanwhile) {
   // A step waits only for the one before it, and releases that one's slot, so
   // the tensor cores always have work. With one stage that would deadlock.
   bool overlap = schedule.stages > 1;
@@ -50,7 +53,13 @@ SmallVector<Value> Specializer::buildSums(RoleBuilder &b, const Work &work) {
     sums.push_back(slot);
     return sums;
   };
-  Values carried = b.repeat(1, work.steps, step({}, {}), step);
+  Values carried;
+  for (int64_t number = 0; number < peeled; ++number) {
+    carried = step({}, carried);
+    if (meanwhile)
+      meanwhile(number);
+  }
+  carried = b.repeat(peeled, work.steps, carried, step);
   // The next team starts while this one's last products run.
   passTurn(b);
   if (!overlap)
@@ -87,25 +96,46 @@ SmallVector<Value> Specializer::buildSelfFedSums(RoleBuilder &b,
       });
 }
 
-void Specializer::store(RoleBuilder &b, ValueRange sums, const Work &work) {
-  Values inputs = use(b, work, gemm.getInputs());
-  Values outputs = use(b, work, gemm.getOutputs());
-  bool hasBatch =
-      llvm::any_of(llvm::concat<Value>(inputs, outputs), [](Value operand) {
-        auto array = dyn_cast<MemRefType>(operand.getType());
-        return array && array.getRank() > 2;
-      });
-  Values indices(hasBatch ? work.tile.batch : Values());
+SmallVector<Value> Specializer::getOrigin(const Work &work) {
+  Values indices(work.tile.batch);
   indices.append({work.tile.row, work.tile.column});
+  return indices;
+}
+
+/// A store whose epilogue is still empty.
+StoreOp Specializer::createStore(RoleBuilder &b, ValueRange sums,
+                                 ValueRange inputs, const Work &work) {
+  Values outputs = use(b, work, gemm.getOutputs());
+  auto hasBatch = [](Type type) {
+    auto array = dyn_cast<MemRefType>(type);
+    return array && array.getRank() > 2;
+  };
+  Values indices = getOrigin(work);
+  if (llvm::none_of(inputs.getTypes(), hasBatch) &&
+      llvm::none_of(ValueRange(outputs).getTypes(), hasBatch))
+    indices = {work.tile.row, work.tile.column};
   auto op =
       StoreOp::create(b, sums, indices, inputs, outputs,
                       problem.isStacked ? work.endRow : Value(),
                       schedule.evictFirst.results, wraps.rows, wraps.columns);
   op.setEndsColumns(problem.stacksColumns);
+  return op;
+}
+
+void Specializer::store(RoleBuilder &b, ValueRange sums, const Work &work) {
+  StoreOp op = createStore(b, sums, use(b, work, gemm.getInputs()), work);
   IRMapping mapping;
   gemm.getEpilogue().cloneInto(&op.getEpilogue(), mapping);
   if (problem.reduces)
     splitOffReductions(b, op);
+}
+
+void Specializer::join(RoleBuilder &b, const Work &work) {
+  if (workspace)
+    b.when(b.less(1, work.parts), [&] {
+      JoinOp::create(b, b.use(workspace), work.part, work.parts,
+                     countPieces(schedule));
+    });
 }
 
 /// Adds up and stores the runs of columns at which this part arrives last.
@@ -138,6 +168,8 @@ void Specializer::buildConsumer() {
       schedule.teams * schedule.consumers.size() * traits.warpsPerConsumer;
   RoleBuilder b(launch, "compute", warps / kWarpsPerWarpgroup,
                 schedule.consumerRegisters, schedule.teams);
+  if (schedule.lateStores)
+    return buildLateConsumer(b);
   Value index = enterWork(b, schedule.teams);
   Work work = tiling->getWork(b, index);
   if (schedule.teams > 1) {
@@ -161,11 +193,7 @@ void Specializer::buildConsumer() {
     passTurn(b);
     b.setInsertionPointToStart(branch.thenBlock());
   }
-  if (workspace)
-    b.when(b.less(1, work.parts), [&] {
-      JoinOp::create(b, b.use(workspace), work.part, work.parts,
-                     countPieces(schedule));
-    });
+  join(b, work);
   Values sums;
   if (!hasSums)
     sums = getZeros(b);

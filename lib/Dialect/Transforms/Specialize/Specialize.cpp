@@ -247,9 +247,12 @@ FailureOr<LaunchOp> heddle::specialize(GemmLike gemm, const Chip &chip,
     transpose(single);
   else if (schedule->swap)
     transpose(cast<GroupedGemmOp>(*gemm));
-  // With nothing to sum, there is nothing to take turns at or to split.
-  if (problem.k == 0 || problem.outerK == 0)
+  // With nothing to sum, there is nothing to take turns at, to split, or to
+  // store under.
+  if (problem.k == 0 || problem.outerK == 0) {
     schedule->teams = schedule->split = 1;
+    schedule->lateStores = false;
+  }
   LaunchOp launch;
   if (!problem.isEmpty()) {
     Wraps wraps = single ? mergeFactors(single) : Wraps();

@@ -61,11 +61,23 @@ private:
   static Values finish(RoleBuilder &b, ValueRange sums, Value slot,
                        int64_t pending);
   void passTurn(RoleBuilder &b);
-  Values buildSums(RoleBuilder &b, const Work &work);
+  Values buildSums(RoleBuilder &b, const Work &work, int64_t peeled = 1,
+                   llvm::function_ref<void(int64_t)> meanwhile = nullptr);
   Values buildSelfFedSums(RoleBuilder &b, const Work &work);
+  static Values getOrigin(const Work &work);
+  StoreOp createStore(RoleBuilder &b, ValueRange sums, ValueRange inputs,
+                      const Work &work);
   void store(RoleBuilder &b, ValueRange sums, const Work &work);
+  void join(RoleBuilder &b, const Work &work);
   void storeSplit(RoleBuilder &b, ValueRange sums, const Work &work);
   void buildConsumer();
+
+  // LateStores.cpp: storing under the next tile's products.
+  llvm::SmallVector<llvm::SmallVector<mlir::Type>> getKeptTypes();
+  Values keepNothing(RoleBuilder &b);
+  Values keep(RoleBuilder &b, ValueRange sums, const Work &work);
+  void storeRun(RoleBuilder &b, ValueRange kept, int64_t run, Work work);
+  void buildLateConsumer(RoleBuilder &b);
 
   // TensorMemory.cpp: a role that multiplies, and one that stores.
   void buildMultiplier(ChannelOp sums);

@@ -81,16 +81,23 @@ Value Tiling::countWork(RoleBuilder &b) {
   return b.mad(rest, parts, whole);
 }
 
-/// The last parts may run past the end of K, where loads read zeros.
+/// The last parts may run past the end of K, where loads read zeros. So may the
+/// steps under which late stores run.
 Work Tiling::getWork(RoleBuilder &b, Value index) const {
-  if (schedule.split == 1)
-    return getWhole(b, index);
+  auto lengthen = [&](Value count) {
+    return schedule.lateStores ? b.max(count, countLateRuns(schedule)) : count;
+  };
+  if (schedule.split == 1) {
+    Work work = getWhole(b, index);
+    work.steps = lengthen(work.steps);
+    return work;
+  }
   Value start = b.min(index, whole);
   Value beyond = b.sub(index, start);
   Work work = getWhole(b, b.add(start, b.div(beyond, parts)));
   work.parts = b.select(b.less(index, whole), 1, parts);
   work.part = b.rem(beyond, parts);
-  work.steps = b.ceilDiv(work.steps, work.parts);
+  work.steps = lengthen(b.ceilDiv(work.steps, work.parts));
   work.firstStep = b.mul(work.part, work.steps);
   return work;
 }
