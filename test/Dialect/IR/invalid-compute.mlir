@@ -242,3 +242,48 @@ func.func @f(%n: index, %array: memref<128x64xf64>) {
   }
   return
 }
+
+// -----
+
+!sums = !heddle.acc<128x64xf32, wgmma, 1x2>
+!run = !heddle.acc<128x32xf32, wgmma, 1x2>
+func.func @f(%n: index) {
+  heddle.launch "k" clusters(%n) {
+    heddle.role @all warpgroups(2) {
+      %s = heddle.zero : !sums
+      // expected-error @below {{expected a matrix with one consumer along N}}
+      %r:2 = heddle.cut %s : !sums -> !run, !run
+    }
+  }
+  return
+}
+
+// -----
+
+!sums = !heddle.acc<128x64xf32, wgmma, 2x1>
+!run = !heddle.acc<128x32xf16, wgmma, 2x1>
+func.func @f(%n: index) {
+  heddle.launch "k" clusters(%n) {
+    heddle.role @all warpgroups(2) {
+      %s = heddle.zero : !sums
+      // expected-error @below {{in their columns alone}}
+      %r:2 = heddle.cut %s : !sums -> !run, !run
+    }
+  }
+  return
+}
+
+// -----
+
+!sums = !heddle.acc<128x64xf32, wgmma, 2x1>
+!run = !heddle.acc<128x16xf32, wgmma, 2x1>
+func.func @f(%n: index) {
+  heddle.launch "k" clusters(%n) {
+    heddle.role @all warpgroups(2) {
+      %s = heddle.zero : !sums
+      // expected-error @below {{expected 64 columns in all, found 32}}
+      %r:2 = heddle.cut %s : !sums -> !run, !run
+    }
+  }
+  return
+}

@@ -136,6 +136,20 @@ def splits() -> Iterator[Case]:
     yield Case("split_odd_width", Gemm(300, 501, 1000), "tile=256x104x64,consumers=2x1,split=5")
 
 
+def late_stores() -> Iterator[Case]:
+    # Blocks get one tile or several, and K may have fewer steps than a tile has runs to store.
+    for name, gemm, schedule in (
+        ("one_tile", Gemm(136, 200, 328), "tile=64x136x64"),
+        ("waves", Gemm(3000, 4104, 328), f"{BIG_TILE},cluster=2x1"),
+        ("short_k", Gemm(3000, 4104, 72, "f16", "tn"), f"{BIG_TILE},stages=1"),
+        ("odd_rows", Gemm(3001, 2503, 200), "tile=128x208x64,cluster=1x2"),
+        ("swapped", Gemm(2504, 3000, 200, initial="array"), "tile=256x128x64,swap=true"),
+        ("added", Gemm(3000, 2504, 200, initial="array", memrefs=True), BIG_TILE),
+        ("split", Gemm(1544, 1544, 712), "tile=128x128x64,split=4,cluster=2x1"),
+    ):
+        yield Case(f"late_stores_{name}", gemm, f"{schedule},late_stores=true")
+
+
 def swaps() -> Iterator[Case]:
     for m, layout, narrow in (
         (1, "nt", True),
@@ -233,5 +247,6 @@ CASES = [
     *schedules(),
     *teams(),
     *splits(),
+    *late_stores(),
     *swaps(),
 ]

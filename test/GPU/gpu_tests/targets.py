@@ -41,5 +41,5 @@ class Target:
 
     def refuses(self, diagnostics: str) -> bool:
         """Whether the pins are for other factors, or for a GEMM of another kind."""
-        reasons = r"cannot multiply|has no \w+ instruction|has no grouped|cannot (dequant|apply)"
+        reasons = r"cannot (multiply|dequant|apply)|has no (\w+ instruction|grouped)|late stores"
         return bool(self.pins and re.search(f"illegal schedule: .*({reasons})", diagnostics))

@@ -36,6 +36,14 @@ for teams, stages, steps in ((2, 1, 2), (2, 3, 5), (3, 4, 1), (3, 2, 3)):
 for split, steps, clusters in ((2, 3, 7), (4, 1, 8), (4, 5, 16), (3, 8, 3), (4, 6, 1)):
     add(Gemm(72, 64, 16 * steps), f"{SMALL},stages=3,split={split}", f"--clusters={clusters}")
 add(Gemm(136, 32, 200), f"{SMALL},split=5,cluster=2x1", "--clusters=10")
+# A block's last tile, a part of a split, and a K of fewer steps than there are runs to store.
+for extra, k in (("stages=1", 48), ("cluster=2x1", 0), ("stages=3", 16), ("split=2", 112)):
+    add(Gemm(200, 200, k), f"tile=64x136x16,late_stores=true,{extra}", "--clusters=3")
+for layer in (
+    Layer(136, 136, 40, batch=2, bias=True, residual=True),
+    Layer(136, 136, 40, activation="silu", gated=True),
+):
+    add(layer, "tile=64x80x16,late_stores=true", "--clusters=2")
 for split in (1, 2):
     add(
         Gemm(13, 136, 128, initial="array"),
