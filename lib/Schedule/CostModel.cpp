@@ -41,7 +41,9 @@ ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,
   set(model.consumersN, schedule.consumers.n);
   set(model.stages, schedule.stages);
   set(model.teams, schedule.teams);
-  set(model.split, schedule.split);
+  model.split = int16_t(schedule.split);
+  model.lhsOverlaps = int8_t(problem.lhsRepeats && problem.outerK > 1);
+  model.rhsOverlaps = int8_t(problem.rhsRepeats && problem.outerK > 1);
   model.swap = int16_t(schedule.swap);
   set(model.lhsSwizzle,
       getSwizzle(problem, schedule, problem.lhsIsKContiguous, true));
@@ -56,7 +58,7 @@ ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,
   set(model.multiprocessors, chip.throughput.multiprocessors);
   set(model.operandBytes, problem.getOperandBytes());
   set(model.products, problem.products);
-  model.promotes = int8_t(problem.promotes);
+  model.promotes = int8_t(problem.scales ? 2 : problem.promotes);
   model.scalesColumns = int8_t(problem.scales && problem.scales->lines.n == 1);
   model.codeBits = int8_t(problem.prologue ? problem.prologue->bits : 0);
   model.pairsSteps = int8_t(pairsSteps(problem, schedule));

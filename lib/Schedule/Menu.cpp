@@ -203,6 +203,9 @@ static SmallVector<T> choose(std::optional<T> pinned, SmallVector<T> choices) {
 void Lister::varyRing() {
   SmallVector<bool> lateStores = choose(pins.lateStores, listLateStores());
   for (int64_t blocks : choose(pins.minBlocks, choices.minBlocks)) {
+    // Large clusters cannot spread evenly over multiprocessors that they share.
+    if (blocks > 1 && schedule.cluster.size() > 2 && !pins.minBlocks)
+      continue;
     schedule.minBlocks = blocks;
     for (int64_t stages : choose(pins.stages, listStages())) {
       schedule.stages = stages;

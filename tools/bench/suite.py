@@ -23,7 +23,7 @@ SUITE = Path(__file__).with_name("suite.csv")
 PLAIN_GROUPS = ("square", "prefill", "training", "decode", "awkward", "batched")
 #: Those whose only peer is what PyTorch calls.
 DEFAULT_PEER_GROUPS = ("random", "weak")
-RANDOM_SEED = 20261231
+RANDOM_SEED = 20270101
 RANDOM_ROWS = 60
 #: A quick build takes one in so many of the rows.
 QUICK_STEP = 7

@@ -23,8 +23,12 @@ static cl::opt<std::string> input(cl::Positional, cl::desc("<timings>"),
                                   cl::Required, cl::cat(category));
 static cl::opt<double>
     inertia("inertia",
-            cl::desc("The weight of the present constants (default: 0.02)"),
-            cl::init(0.02), cl::cat(category));
+            cl::desc("The weight of the present constants (default: 0.005)"),
+            cl::init(0.005), cl::cat(category));
+static cl::opt<unsigned>
+    rounds("rounds",
+           cl::desc("How often each constant is varied (default: 80)"),
+           cl::init(80), cl::cat(category));
 static const ExitOnError check("heddle-fit: error: ");
 
 constexpr std::pair<const char *, double Constants::*> kConstants[] = {
@@ -66,14 +70,18 @@ struct TimedGemm {
   std::vector<std::pair<ScheduleModel, double>> runs;
 };
 
+/// Means over the GEMMs. Errors are those of the logarithms, and squared.
 struct Quality {
-  /// The cycles in a microsecond that fit best, and the sum of the squared
-  /// errors of the logarithms that remain.
+  /// The cycles in a microsecond that fit best.
   double clock = 0;
-  double squares = 0;
-  double runs = 0;
-  /// How much slower than the best the model's choice is, on average.
+  /// What all schedules of a GEMM have in common, and the rest. Only the rest
+  /// can mislead a choice.
+  double common = 0;
+  double own = 0;
+  /// How much slower than the best the model's choice is, and the same if close
+  /// rivals are chosen at times, which changes smoothly with the constants.
   double regret = 0;
+  double smoothRegret = 0;
 };
 
 } // namespace
@@ -126,44 +134,77 @@ static Expected<std::vector<TimedGemm>> readTimings(StringRef text) {
   return gemms;
 }
 
-static Quality judge(ArrayRef<TimedGemm> gemms, const Constants &constants) {
-  Quality quality;
-  double sum = 0;
-  for (const TimedGemm &gemm : gemms) {
-    std::pair<double, double> choice{INFINITY, 0};
-    double best = INFINITY;
-    for (const auto &[model, microseconds] : gemm.runs) {
-      double cycles = estimateCycles(model, gemm.sizes, /*tiles=*/0, constants);
-      double error = std::log(cycles / microseconds);
-      sum += error;
-      quality.squares += error * error;
-      ++quality.runs;
-      choice = std::min(choice, {cycles, microseconds});
-      best = std::min(best, microseconds);
-    }
-    quality.regret += (choice.second / best - 1) / double(gemms.size());
+/// Fast schedules count most. `clock` gets the logarithm, and `common` nothing.
+static Quality judge(const TimedGemm &gemm, const Constants &constants) {
+  SmallVector<double, 32> estimates;
+  std::pair<double, double> choice{INFINITY, 0};
+  double best = INFINITY;
+  for (const auto &[model, microseconds] : gemm.runs) {
+    estimates.push_back(
+        estimateCycles(model, gemm.sizes, /*tiles=*/0, constants));
+    choice = std::min(choice, {estimates.back(), microseconds});
+    best = std::min(best, microseconds);
   }
-  quality.clock = std::exp(sum / quality.runs);
-  quality.squares = std::max(quality.squares - sum * sum / quality.runs, 0.0);
+  constexpr double sharpness = 64;
+  Quality quality;
+  double weights = 0;
+  double chances = 0;
+  for (auto [cycles, run] : zip_equal(estimates, gemm.runs)) {
+    double slowness = run.second / best;
+    double weight = 1 / (slowness * slowness);
+    double error = std::log(cycles / run.second);
+    double chance = std::pow(choice.first / cycles, sharpness);
+    weights += weight;
+    chances += chance;
+    quality.clock += weight * error;
+    quality.own += weight * error * error;
+    quality.smoothRegret += chance * (slowness - 1);
+  }
+  quality.clock /= weights;
+  quality.own =
+      std::max(quality.own / weights - quality.clock * quality.clock, 0.0);
+  quality.regret = choice.second / best - 1;
+  quality.smoothRegret /= chances;
   return quality;
 }
 
-/// Least squares, by scaling one constant at a time in ever smaller steps. What
-/// the timings say little about stays near its present value.
+static Quality judge(ArrayRef<TimedGemm> gemms, const Constants &constants) {
+  Quality mean;
+  double share = 1 / double(gemms.size());
+  for (const TimedGemm &gemm : gemms) {
+    Quality quality = judge(gemm, constants);
+    mean.clock += share * quality.clock;
+    mean.common += share * quality.clock * quality.clock;
+    mean.own += share * quality.own;
+    mean.regret += share * quality.regret;
+    mean.smoothRegret += share * quality.smoothRegret;
+  }
+  mean.common = std::max(mean.common - mean.clock * mean.clock, 0.0);
+  mean.clock = std::exp(mean.clock);
+  return mean;
+}
+
+/// Scales one constant at a time, in ever smaller steps. What the timings say
+/// little about stays near its present value.
 static Constants fit(ArrayRef<TimedGemm> gemms) {
+  constexpr double commonWeight = 0.2;
+  constexpr double regretWeight = 0.1;
   auto getLoss = [&](const Constants &constants) {
-    double loss = judge(gemms, constants).squares;
+    Quality quality = judge(gemms, constants);
+    double loss =
+        double(gemms.size()) * (quality.own + commonWeight * quality.common +
+                                regretWeight * quality.smoothRegret);
     for (auto [name, member] : kConstants)
       loss += inertia *
               std::pow(std::log(constants.*member / Constants().*member), 2);
     return loss;
   };
-  constexpr int rounds = 200;
-  constexpr double shrinking = 0.975;
+  constexpr double firstStep = 0.4;
+  constexpr double shrinking = 0.02;
   Constants best;
   double least = getLoss(best);
-  for (int round = 0; round < rounds; ++round) {
-    double step = 1 + 0.2 * std::pow(shrinking, round);
+  for (unsigned round = 0; round < rounds; ++round) {
+    double step = 1 + firstStep * std::pow(shrinking, double(round) / rounds);
     for (auto [name, member] : kConstants)
       for (double factor : {step, 1 / step}) {
         Constants trial = best;
@@ -180,7 +221,7 @@ static Constants fit(ArrayRef<TimedGemm> gemms) {
 static void print(StringRef label, const Quality &quality) {
   outs() << formatv("// {0}: {1:P1} off at {2:F0} MHz; the choice is {3:P1} "
                     "slower than the best\n",
-                    label, std::sqrt(quality.squares / quality.runs),
+                    label, std::sqrt(quality.common + quality.own),
                     quality.clock, quality.regret);
 }
 

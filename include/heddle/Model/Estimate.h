@@ -34,7 +34,10 @@ struct ScheduleModel {
   int32_t tileM, tileN, tileK;
   int32_t clusterM, clusterN;
   int32_t consumersM, consumersN;
-  int32_t stages, teams, split;
+  int32_t stages, teams;
+  int16_t split;
+  /// Whether a factor is the windows of a convolution, which overlap.
+  int8_t lhsOverlaps, rhsOverlaps;
   int16_t swap;
   /// The steps under which a tile is stored late, if it is, and whether its
   /// whole epilogue runs there.
@@ -46,6 +49,7 @@ struct ScheduleModel {
   int32_t stagingBuffers;
   int32_t residentClusters, multiprocessors;
   int32_t operandBytes, products;
+  /// 1 if the sums of each step are added to their totals, and 2 if scaled too.
   int8_t promotes;
   /// Whether each step loads a scale for each column.
   int8_t scalesColumns;
@@ -129,9 +133,9 @@ inline double getLhsShare(const ScheduleModel &k) {
 }
 
 /// A consumer decodes a step's lhs and has it multiplied, while the others do
-/// either.
+/// either. So many `neighbours` share a multiprocessor.
 inline double getDecodingStep(const ScheduleModel &k, double math,
-                              const Constants &c) {
+                              double neighbours, const Constants &c) {
   double elements = double(k.tileM) * k.tileK * k.operandBytes / 2;
   double decoding = elements * c.kDecode;
   // A consumer's products follow each other, however narrow they are.
@@ -139,7 +143,7 @@ inline double getDecodingStep(const ScheduleModel &k, double math,
   // One warp issues in at most every second cycle.
   double own = 2 * decoding / k.consumersM;
   double exposed = (product + c.kDecodeWait) * (k.pairsSteps ? 0.6 : 1);
-  return slowest(math, decoding, own + exposed);
+  return slowest(neighbours * math, neighbours * decoding, own + exposed);
 }
 
 /// What it takes the copy engine to ask for a block's share of a factor's tile.
@@ -156,7 +160,10 @@ inline double getRequestCycles(const ScheduleModel &k, const Side &side,
   double straddling = most(width - side.alignment, 0.0) / 128;
   double share =
       isLhs ? getLhsShare(k) / k.clusterN : double(k.products) / k.clusterM;
-  return lines * share * (c.kRequest + c.kStraddlingRequest * straddling);
+  double window =
+      (isLhs ? k.lhsOverlaps : k.rhsOverlaps) ? c.kWindowRequest : 0;
+  return lines * share *
+         (c.kRequest + window + c.kStraddlingRequest * straddling);
 }
 
 /// A step along K while `blocks` are at work. It is as slow as its slowest
@@ -178,11 +185,14 @@ inline double getStep(const ScheduleModel &k, const Side &lhs, const Side &rhs,
   int consumers = k.consumersM * k.consumersN;
 
   // Adding up fp8 sums hides behind the other consumers' products.
-  double promotion =
-      k.promotes * k.tileM * columns / consumers * c.kPromotion / consumers;
+  double promotion = (k.promotes > 0) * k.tileM * columns / consumers *
+                     c.kPromotion / consumers;
+  if (k.promotes > 1 && !k.pairsSteps)
+    promotion += c.kScaledStep;
   double tensor = math + c.kStep + (consumers == 1 ? c.kAlone : 0) + promotion;
-  if (k.codeBits)
-    tensor = getDecodingStep(k, math, c);
+  auto neighbours = double(ceilDiv(int64_t(blocks), k.multiprocessors));
+  tensor = k.codeBits ? getDecodingStep(k, math, neighbours, c)
+                      : neighbours * tensor;
   tensor += k.scalesColumns * consumers * columns * c.kColumnScale;
   double power =
       (c.kMathEnergy * math * lhs.lines * rhsLines / k.tileM / columns +
@@ -196,13 +206,59 @@ inline double getStep(const ScheduleModel &k, const Side &lhs, const Side &rhs,
   double cache = blocks * (fetched / c.kCacheBytes + filled * c.kFill) + hot;
   double issue = c.kIssue + c.kInstruction * depth / 32 * k.tileM / 64 /
                                 k.consumersM * k.products;
-  double refill = c.kRefill + c.kQueueing * cache + loaded / c.kRefillBytes +
+  double windows = (k.lhsOverlaps * k.tileM + k.rhsOverlaps * columns) * depth;
+  double refill = c.kRefill + c.kWindowRefill * windows + c.kQueueing * cache +
+                  loaded / c.kRefillBytes +
                   (k.clusterM * k.clusterN > 1 ? c.kClusterRefill : 0);
-  double port = most(loaded / c.kPortBytes,
-                     getRequestCycles(k, lhs, /*isLhs=*/true, c) +
-                         getRequestCycles(k, rhs, /*isLhs=*/false, c));
+  double multicast = ((k.clusterN > 1) * k.tileM * getLhsShare(k) +
+                      (k.clusterM > 1) * columns) *
+                     depth;
+  double port =
+      neighbours * most((loaded + c.kMulticast * multicast) / c.kPortBytes,
+                        getRequestCycles(k, lhs, /*isLhs=*/true, c) +
+                            getRequestCycles(k, rhs, /*isLhs=*/false, c));
   return slowest(tensor, power, port, cache, issue,
                  refill / (k.stages > 1 ? k.stages - 1 : 0.5));
+}
+
+/// How long the cache takes to give one reader of a factor the zeros past its
+/// edges.
+inline double getZeroCycles(const ScheduleModel &k, const Side &side,
+                            bool isLhs, int64_t depth, const Constants &c) {
+  int64_t panel = isLhs ? k.lhsSwizzle : k.rhsSwizzle;
+  int64_t past = ceilDiv(depth, k.tileK) * k.tileK - depth;
+  auto getLine = [&](int64_t elements) {
+    int64_t bytes = elements * k.operandBytes;
+    int64_t panels = bytes / panel;
+    return c.kEmptyRequest * double(panels) +
+           (bytes % panel ? c.kCutRequest : 0);
+  };
+  if (!(isLhs ? k.fillsLhs : k.fillsRhs))
+    return side.size * getLine(past);
+  int64_t span =
+      side.tiles * (isLhs ? k.tileM * k.clusterM : k.tileN * k.clusterN);
+  return double(depth) * getLine(span - int64_t(side.size)) +
+         c.kPastDepth * double(past * ceilDiv(span * k.operandBytes, panel));
+}
+
+/// What device memory has to deliver, in effect, for each element of a run
+/// along K.
+inline double getFactorBytes(const ScheduleModel &k, const Side &lhs,
+                             const Side &rhs, int64_t runs,
+                             const Constants &c) {
+  double lhsRun =
+      (k.fillsLhs ? k.tileM : k.tileK) * k.operandBytes * getLhsShare(k);
+  double rhsRun = (k.fillsRhs ? k.tileN : k.tileK) * k.operandBytes;
+  double lhsLines = getLhsShare(k) * lhs.getColdLines(rhs.tiles, lhsRun, c);
+  double rhsLines = k.products * rhs.getColdLines(lhs.tiles, rhsRun, c);
+  // Neighbours with narrow panels miss on the same lines.
+  if (rhs.size > k.tileN)
+    rhsLines *= 1 + c.kNarrowRead * (128.0 / k.rhsSwizzle - 1);
+  auto countCold = [&](bool overlaps) {
+    return overlaps ? 1 + c.kOverlap * double(runs - 1) : double(runs);
+  };
+  return k.operandBytes * (lhsLines * countCold(k.lhsOverlaps) +
+                           rhsLines * countCold(k.rhsOverlaps));
 }
 
 } // namespace estimate
@@ -245,10 +301,11 @@ inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s,
   double elements = double(k.tileM) * k.tileN;
   double storing =
       (c.kStore + c.kStaging / k.stagingBuffers + c.kTranspose * k.swap) *
-      (1 + c.kStoreStraddle * getStraddling(s.resultPitch));
+      (1 + c.kStoreStraddle * getStraddling(s.resultPitch) +
+       (s.resultPitch % 32 ? c.kStoreSplitSector : 0));
   double epilogue =
-      elements * (storing * k.outputBytes + c.kLoad * k.inputBytes +
-                  c.kMath * k.instructions);
+      c.kTile + elements * (storing * k.outputBytes + c.kLoad * k.inputBytes +
+                            c.kMath * k.instructions);
   auto withEpilogue = [&](double sums) {
     return k.teams > 1 ? slowest(sums, sums / k.teams + epilogue)
                        : sums + epilogue;
@@ -256,6 +313,7 @@ inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s,
   auto lastBlocks = double(rest * parts * cluster);
   double sharing =
       c.kShare + c.kSharePart * k.split +
+      (cluster > 2 ? c.kShareLargeCluster : 0) +
       4 * elements * k.products *
           (c.kShareByte + c.kShareCrowd * lastBlocks / k.multiprocessors);
   auto getSums = [&](int64_t count, double blocks) {
@@ -279,18 +337,23 @@ inline double estimateCycles(const ScheduleModel &k, const GemmSizes &s,
   }
 
   double results = double(s.batch) * lhs.size * rhs.size;
-  double run = k.tileK * k.operandBytes;
   double factors =
-      double(s.batch) * double(s.outerK) * double(s.k) * k.operandBytes *
-      (getLhsShare(k) * lhs.getColdLines(rhs.tiles, run * getLhsShare(k), c) +
-       k.products * rhs.getColdLines(lhs.tiles, run, c));
+      double(s.batch) * double(s.k) * getFactorBytes(k, lhs, rhs, s.outerK, c);
   double reading = (factors + results * k.inputBytes) / c.kReadBytes;
   double writing = results * k.outputBytes / c.kWriteBytes *
                    (1 + c.kNarrowWrite / (k.swap ? 16 : k.tileN));
   double memory =
       reading + writing + (parts > 1 ? sharing : c.kTail * epilogue);
-  return c.kLaunch + (cluster > 1 ? c.kClusterLaunch : 0) +
-         slowest(compute, memory) + c.kExposedRead * reading;
+  double zeros =
+      (double(rhs.tiles) * getZeroCycles(k, lhs, /*isLhs=*/true, s.k, c) +
+       double(lhs.tiles * k.products) *
+           getZeroCycles(k, rhs, /*isLhs=*/false, s.k, c)) *
+      double(s.outerK) * (1 + c.kZerosOfBatch * double(s.batch - 1));
+  bool fitsBeside = k.residentClusters * cluster > k.multiprocessors;
+  double launch = c.kLaunch + (cluster > 1 ? c.kClusterLaunch : 0) -
+                  (fitsBeside && k.codeBits ? c.kBesideLaunch : 0);
+  return launch + slowest(compute, memory, zeros) + c.kExposedRead * reading +
+         c.kExposedZeros * zeros + least(zeros, c.kFirstZeros) / 2;
 }
 
 } // namespace heddle

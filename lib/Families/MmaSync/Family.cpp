@@ -114,6 +114,7 @@ Choices MmaTma::listChoices(const GemmProblem &problem) const {
   int64_t line = kMaxSwizzleBytes / problem.getOperandBytes();
   if (choices.depths.front() == line)
     choices.depths.push_back(line / 2);
+  choices.minBlocks = {1};
   choices.maxStages = 8;
   choices.minSharedWidth = 32;
   if (!problem.isQuantized() && problem.groups.empty())

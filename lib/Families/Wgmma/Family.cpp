@@ -131,6 +131,14 @@ Choices Wgmma::listChoices(const GemmProblem &problem) const {
   choices.minBlocks = {1};
   // A deeper ring hides no more latency.
   choices.maxStages = 16;
+  // Decoding for a few tokens is bound by the threads, which start only when
+  // the first loads have landed. Those come later behind a deep ring, and
+  // sooner in a block that fits beside the kernel before it.
+  constexpr int64_t fewTokens = 32;
+  if (problem.prologue && problem.n <= fewTokens) {
+    choices.minBlocks = {1, 2};
+    choices.maxStages = 4;
+  }
   choices.minSharedWidth = 96;
   choices.triesSwap = true;
   return choices;

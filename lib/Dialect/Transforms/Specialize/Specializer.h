@@ -86,6 +86,7 @@ private:
   // Steps.cpp: K loops whose threads work between products.
   Values promote(RoleBuilder &b, ValueRange totals, ValueRange sums,
                  ValueRange scales);
+  int64_t countIterationSteps() const;
   Values buildSteppedSums(RoleBuilder &b, const Work &work);
 
   // Prologue.cpp: a lhs that is computed from bytes.

@@ -2,11 +2,11 @@
 //
 // In each step, the threads compute the lhs, or add the step's sums to their
 // totals, or do the multiply-adds themselves. Meanwhile another consumer has
-// the tensor cores. Scales come from global memory, so they are loaded an
-// iteration ahead.
+// the tensor cores. Scales come from global memory, so they are loaded some
+// steps ahead, just after a product has started.
 //
-// If registers allow, an iteration has two steps, and the threads' work on one
-// runs under the product of the other. No product stays in flight from one
+// If registers allow, an iteration has several steps, and the threads' work on
+// one runs under the product of the next. No product stays in flight from one
 // iteration to the next, or ptxas would serialize them all.
 //
 //===----------------------------------------------------------------------===//
@@ -27,35 +27,52 @@ SmallVector<Value> Specializer::promote(RoleBuilder &b, ValueRange totals,
   return added;
 }
 
+/// The steps of an iteration. The more there are, the rarer it is that a
+/// consumer adds to its totals with no product of its own running.
+int64_t Specializer::countIterationSteps() const {
+  if (!pairsSteps(problem, schedule))
+    return 1;
+  if (!problem.promotes || problem.prologue)
+    return 2;
+  int64_t steps = 16;
+  while (problem.k % (steps * schedule.tile.k) != 0)
+    steps -= 2;
+  return steps;
+}
+
 SmallVector<Value> Specializer::buildSteppedSums(RoleBuilder &b,
                                                  const Work &work) {
-  int64_t steps = pairsSteps(problem, schedule) ? 2 : 1;
+  int64_t steps = countIterationSteps();
+  // Two steps' sums leave few registers for scales. A prologue's go into those
+  // of the scales that it has just used.
+  int64_t lead = problem.promotes ? 1 : steps;
   Value start = b.mul(work.firstStep, schedule.tile.k);
   auto getDepth = [&](Value iteration, int64_t step) {
     return b.mad(b.mad(iteration, steps, step), schedule.tile.k, start);
   };
-  // For each step, those of the prologue and then those of the blocks.
+  // Those of the prologue, and then those of the blocks.
   size_t ofPrologue = 0;
-  auto loadAllScales = [&](Value iteration) {
-    Values scales;
-    for (int64_t step = 0; step < steps; ++step) {
-      Values own = loadPrologueScales(b, work, getDepth(iteration, step));
-      ofPrologue = own.size();
-      scales.append(own);
-      scales.append(loadBlockScales(b, work, getDepth(iteration, step)));
-    }
+  size_t perStep = 0;
+  auto loadStepScales = [&](Value iteration, int64_t step) {
+    Values scales = loadPrologueScales(b, work, getDepth(iteration, step));
+    ofPrologue = scales.size();
+    scales.append(loadBlockScales(b, work, getDepth(iteration, step)));
+    perStep = scales.size();
     return scales;
   };
 
   auto iterate = [&](Value iteration, ValueRange carried) {
-    Values next = loadAllScales(b.add(iteration, 1));
-    size_t perStep = next.size() / steps;
-    auto getScales = [&](int64_t step) {
-      return carried.slice(problem.products + step * perStep, perStep);
-    };
     Values totals(carried.take_front(problem.products));
+    Values scales(carried.drop_front(problem.products));
+    auto getScales = [&](int64_t step) {
+      return ValueRange(scales).slice(step * perStep, perStep);
+    };
     Values slots;
     SmallVector<Values, 2> sums;
+    auto addStep = [&](int64_t step, int64_t pending) {
+      totals = promote(b, totals, finish(b, sums[step], slots[step], pending),
+                       getScales(step).drop_front(ofPrologue));
+    };
     for (int64_t step = 0; step < steps; ++step) {
       Value slot = WaitOp::create(b, ring.getSymName(), /*ahead=*/nullptr);
       Values addends;
@@ -68,25 +85,25 @@ SmallVector<Value> Specializer::buildSteppedSums(RoleBuilder &b,
                                 getDepth(iteration, step), addends));
       else
         sums.push_back(multiply(b, slot, addends));
+      scales.append(loadStepScales(iteration, step + lead));
+      if (problem.promotes && step > 0)
+        addStep(step - 1, /*pending=*/problem.products);
     }
 
     if (problem.promotes) {
-      for (int64_t step = 0; step < steps; ++step) {
-        int64_t pending = (steps - 1 - step) * problem.products;
-        totals = promote(b, totals, finish(b, sums[step], slots[step], pending),
-                         getScales(step).drop_front(ofPrologue));
-      }
+      addStep(steps - 1, /*pending=*/0);
     } else {
       totals = finish(b, sums.back(), slots.front(), /*pending=*/0);
       for (Value slot : llvm::drop_begin(slots))
         ReleaseOp::create(b, slot);
     }
-    totals.append(next);
+    llvm::append_range(totals, ArrayRef(scales).drop_front(steps * perStep));
     return totals;
   };
 
   Values carried = getZeros(b);
-  carried.append(loadAllScales(b.i32(0)));
+  for (int64_t step = 0; step < lead; ++step)
+    carried.append(loadStepScales(b.i32(0), step));
   carried = b.repeat(0, b.div(work.steps, steps), carried, iterate);
   passTurn(b);
   carried.truncate(problem.products);
