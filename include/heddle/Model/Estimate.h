@@ -111,10 +111,10 @@ struct Side {
   /// clusters, `run` bytes at a time. Misses on one line hold each other up.
   double getColdLines(int64_t readers, double run,
                       const Constants &c = {}) const {
-    constexpr double log2[] = {0, 0, 1, 1.58, 2, 2.32, 2.58, 2.81, 3};
+    auto others = double(least<int64_t>(readers, 8) - 1);
     return size *
            (1 + (c.kShortRun + c.kColdStraddle * straddling) * 128 / run) *
-           (1 + c.kSharedMiss * log2[least<int64_t>(readers, 8)]);
+           (1 + c.kSharedMiss * others * others / (others + 2));
   }
 
   double size;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import numbers
 from collections.abc import Iterator, Sequence
@@ -127,7 +128,7 @@ class Plan:
 
     device: int = -1
     #: The C arguments, with the sizes and strides filled in.
-    values: list[float] = field(default_factory=list)
+    values: list[Any] = field(default_factory=list)
     #: For each tensor and scalar: its place among those, and among the operands.
     tensors: list[tuple[int, int]] = field(default_factory=list)
     scalars: list[tuple[int, int, str, Parameter]] = field(default_factory=list)
@@ -196,7 +197,9 @@ class Function:
 
         def add(index: int, label: str, parameter: Parameter, value: Any) -> None:
             plan.tensors.append((len(plan.values), index))
-            plan.values += check_tensor(label, parameter, value, device)
+            address, *sizes = check_tensor(label, parameter, value, device)
+            # Otherwise ctypes converts the sizes anew at every call.
+            plan.values += [address, *map(ctypes.c_int64, sizes)]
 
         for index, (label, parameter, value) in enumerate(self._pair_up(arguments, out)):
             if parameter.passed_as:

@@ -32,9 +32,14 @@ SmallVector<Value> Specializer::promote(RoleBuilder &b, ValueRange totals,
 int64_t Specializer::countIterationSteps() const {
   if (!pairsSteps(problem, schedule))
     return 1;
-  if (!problem.promotes || problem.prologue)
+  // Given registers to spare, ptxas puts the additions of a long iteration off
+  // until it spills.
+  constexpr int64_t fullPart = 64 * 128;
+  int64_t part = problem.products * schedule.tile.m * schedule.tile.n /
+                 schedule.consumers.size();
+  if (!problem.promotes || problem.prologue || part < fullPart)
     return 2;
-  int64_t steps = 16;
+  int64_t steps = 8;
   while (problem.k % (steps * schedule.tile.k) != 0)
     steps -= 2;
   return steps;
