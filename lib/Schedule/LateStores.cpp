@@ -65,7 +65,13 @@ int64_t heddle::countLateRegisters(const GemmProblem &problem,
     return 0;
   if (keepsSums(problem, schedule))
     return problem.products * countKeptRegisters(schedule);
-  // The results take the place of the sums as the epilogue goes along.
-  return std::max<int64_t>(
-      countKeptRegisters(schedule) - problem.epilogue.registers, 0);
+  // The results take the place of the sums as the epilogue goes along. But with
+  // no store to hold them back, all its loads start at once, and only wide ones
+  // of one array leave it at that.
+  const EpilogueCost &epilogue = problem.epilogue;
+  bool loadsWide = !problem.dynamic && !schedule.swap &&
+                   problem.resultPitch % kPieceBytes == 0 &&
+                   epilogue.inputBytes <= 2;
+  int64_t shared = loadsWide ? epilogue.registers : 0;
+  return std::max<int64_t>(countKeptRegisters(schedule) - shared, 0);
 }

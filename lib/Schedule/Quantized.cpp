@@ -104,7 +104,9 @@ static int64_t countScaleRegisters(const GemmProblem &problem,
                               : countRuns(schedule.tile.m, lines.m);
   int64_t columns =
       lines.n == 1 ? schedule.tile.n / 4 : countRuns(schedule.tile.n, lines.n);
-  return 2 * (rows + problem.products * columns);
+  // The assembler also keeps the place of each column that has its own.
+  int64_t places = lines.n == 1 ? columns : 0;
+  return 2 * (rows + problem.products * columns) + places;
 }
 
 llvm::Error heddle::checkQuantized(const GemmProblem &problem,

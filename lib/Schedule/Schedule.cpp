@@ -285,12 +285,29 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   // A split has a second epilogue, with addresses of its own.
   if (schedule.split > 1)
     demands.back().needed += problem.epilogue.registers / 2;
+  // If all tiles of a block have the same columns, and those are no constants,
+  // the place of each in an unaligned input is computed once and kept.
+  if (schedule.cluster.n > 1 && getClusterTiles(problem, schedule).n == 1 &&
+      problem.epilogue.inputBytes > 0 && problem.resultPitch % kPieceBytes != 0)
+    demands.back().needed += tile.n / schedule.consumers.n / 4;
   // Behind synchronous products, the assembler keeps those of all further slabs
   // through the whole K loop.
   constexpr int64_t perSplitSlab = 112;
   if (schedule.split > 1 && !getFamily(schedule.family).isAsynchronous())
     demands.back().needed +=
         perSplitSlab * (tile.m / schedule.consumers.m / traits.rowStep - 1);
+  // Where wgmma is the native instruction, the assembler makes a synchronous
+  // product of fp8 out of several of f16, and keeps more addresses of an array
+  // with dynamic strides.
+  if (chip.hasWarpgroupMma && !getFamily(schedule.family).isAsynchronous() &&
+      features.stagedStores) {
+    constexpr int64_t forStrides = 32;
+    if (problem.factors == Factors::Fp8)
+      demands.back().needed +=
+          tile.n / schedule.consumers.n / 2 + tile.m / schedule.consumers.m / 4;
+    if (problem.dynamicStrides)
+      demands.back().needed += forStrides;
+  }
   // Threads that load their own tiles then keep an address for each piece.
   if (!traits.hasProducer && problem.dynamicStrides)
     demands.back().needed +=

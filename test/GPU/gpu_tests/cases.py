@@ -143,8 +143,8 @@ def late_stores() -> Iterator[Case]:
         ("waves", Gemm(3000, 4104, 328), f"{BIG_TILE},cluster=2x1"),
         ("short_k", Gemm(3000, 4104, 72, "f16", "tn"), f"{BIG_TILE},stages=1"),
         ("odd_rows", Gemm(3001, 2503, 200), "tile=128x208x64,cluster=1x2"),
-        ("swapped", Gemm(2504, 3000, 200, initial="array"), "tile=256x128x64,swap=true"),
-        ("added", Gemm(3000, 2504, 200, initial="array", memrefs=True), BIG_TILE),
+        ("swapped", Gemm(2504, 3000, 200, initial="array"), "tile=256x96x64,swap=true"),
+        ("added", Gemm(3000, 2504, 200, initial="array"), "tile=128x192x64"),
         ("split", Gemm(1544, 1544, 712), "tile=128x128x64,split=4,cluster=2x1"),
     ):
         yield Case(f"late_stores_{name}", gemm, f"{schedule},late_stores=true")
