@@ -39,10 +39,9 @@ int64_t Specializer::countIterationSteps() const {
                  schedule.consumers.size();
   if (!problem.promotes || problem.prologue || part < fullPart)
     return 2;
-  int64_t steps = 8;
-  while (problem.k % (steps * schedule.tile.k) != 0)
-    steps -= 2;
-  return steps;
+  // Eight are a little faster, but spill with most clusters.
+  constexpr int64_t most = 4;
+  return problem.k % (most * schedule.tile.k) == 0 ? most : 2;
 }
 
 SmallVector<Value> Specializer::buildSteppedSums(RoleBuilder &b,
