@@ -64,7 +64,11 @@ ScheduleModel heddle::getModel(const Chip &chip, const GemmProblem &given,
   model.pairsSteps = int8_t(pairsSteps(problem, schedule));
   set(model.inputBytes, problem.epilogue.inputBytes);
   set(model.outputBytes, problem.epilogue.outputBytes);
-  set(model.instructions, problem.epilogue.instructions);
+  // After a swap, each element of an input takes a load and an address.
+  constexpr int64_t perSwappedByte = 4;
+  set(model.instructions,
+      problem.epilogue.instructions +
+          (schedule.swap ? perSwappedByte * problem.epilogue.inputBytes : 0));
   model.lateRuns = int8_t(countLateRuns(schedule));
   model.keepsSums = int8_t(keepsSums(problem, schedule));
   return model;

@@ -72,6 +72,8 @@ int64_t heddle::countLateRegisters(const GemmProblem &problem,
   bool loadsWide = !problem.dynamic && !schedule.swap &&
                    problem.resultPitch % kPieceBytes == 0 &&
                    epilogue.inputBytes <= 2;
-  int64_t shared = loadsWide ? epilogue.registers : 0;
-  return std::max<int64_t>(countKeptRegisters(schedule) - shared, 0);
+  if (!loadsWide)
+    return countKeptRegisters(schedule) + epilogue.registers;
+  return std::max<int64_t>(countKeptRegisters(schedule) - epilogue.registers,
+                           0);
 }
