@@ -66,6 +66,10 @@ static void releaseWithGraph(Call &call, Block &block, cuda::Handle graph) {
 
 Block *heddle::takeGraphBlock(Call &call, int64_t bytes, uint64_t capture,
                               cuda::Handle graph, int64_t budget) {
+  // The driver gives a large block whole pages, and they all count.
+  constexpr int64_t page = 2 << 20;
+  if (bytes > page / 2)
+    bytes = (bytes + page - 1) / page * page;
   SetUp setUp(*call.driver);
   Block *block = findBlock(call, graphBlocks, bytes, [&](Block &own) {
     return own.capture == capture && own.stream == call.stream;

@@ -297,17 +297,11 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
     demands.back().needed +=
         perSplitSlab * (tile.m / schedule.consumers.m / traits.rowStep - 1);
   // Where wgmma is the native instruction, the assembler makes a synchronous
-  // product of fp8 out of several of f16, and keeps more addresses of an array
-  // with dynamic strides.
-  if (chip.hasWarpgroupMma && !getFamily(schedule.family).isAsynchronous() &&
-      features.stagedStores) {
-    constexpr int64_t forStrides = 32;
-    if (problem.factors == Factors::Fp8)
-      demands.back().needed +=
-          tile.n / schedule.consumers.n / 2 + tile.m / schedule.consumers.m / 4;
-    if (problem.dynamicStrides)
-      demands.back().needed += forStrides;
-  }
+  // product of fp8 out of several of f16.
+  if (chip.hasWarpgroupMma && problem.factors == Factors::Fp8 &&
+      traits.hasProducer && !getFamily(schedule.family).isAsynchronous())
+    demands.back().needed +=
+        tile.n / schedule.consumers.n / 2 + tile.m / schedule.consumers.m / 4;
   // Threads that load their own tiles then keep an address for each piece.
   if (!traits.hasProducer && problem.dynamicStrides)
     demands.back().needed +=

@@ -30,8 +30,9 @@ def load_described(library: str, name: str) -> Function:
         def __getattr__(self, attribute: str) -> Any:
             return getattr(entry, attribute)
 
-        def __call__(self, *values: int) -> None:
-            program.call(name, values[:-1], values[-1])
+        def __call__(self, *values: Any) -> None:
+            numbers = [x.value if isinstance(x, ctypes.c_int64) else x for x in values]
+            program.call(name, numbers[:-1], numbers[-1])
 
     return Function(Described())
 
