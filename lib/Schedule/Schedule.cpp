@@ -296,10 +296,12 @@ llvm::Expected<Footprint> heddle::getFootprint(const Chip &chip,
   if (schedule.split > 1 && !getFamily(schedule.family).isAsynchronous())
     demands.back().needed +=
         perSplitSlab * (tile.m / schedule.consumers.m / traits.rowStep - 1);
-  // Where wgmma is the native instruction, the assembler makes a synchronous
-  // product of fp8 out of several of f16.
-  if (chip.hasWarpgroupMma && problem.factors == Factors::Fp8 &&
-      traits.hasProducer && !getFamily(schedule.family).isAsynchronous())
+  // Where only asynchronous products of fp8 are native, the assembler makes a
+  // synchronous one out of several of f16.
+  std::optional<Family> native = getBestFamily(chip, problem.factors);
+  if (problem.factors == Factors::Fp8 && traits.hasProducer && native &&
+      getFamily(*native).isAsynchronous() &&
+      !getFamily(schedule.family).isAsynchronous())
     demands.back().needed +=
         tile.n / schedule.consumers.n / 2 + tile.m / schedule.consumers.m / 4;
   // Threads that load their own tiles then keep an address for each piece.

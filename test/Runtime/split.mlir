@@ -7,8 +7,8 @@
 // CHECK: launch [[BLOCKS]] x
 
 // No kernel lets the next one start before it has waited itself.
-// RUN: heddle-compile %s | grep -o 'griddepcontrol.[a-z_]*' | FileCheck %s --check-prefix=ORDER \
-// RUN:   --implicit-check-not=launch_dependents
+// RUN: heddle-compile %s --schedule=cluster=2x1 | grep -o 'griddepcontrol.[a-z_]*' \
+// RUN:   | FileCheck %s --check-prefix=ORDER --implicit-check-not=launch_dependents
 // ORDER:      wait
 // ORDER-NEXT: launch_dependents
 // ORDER-NEXT: wait

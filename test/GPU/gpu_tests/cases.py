@@ -232,7 +232,13 @@ NEIGHBOURS = {
         Case("beside_small", Gemm(128, 128, 128)),
         Case("beside_slow", Gemm(128, 128, 65536), "tile=128x128x64,cluster=1x1,split=1"),
         Case("beside_thin_split", Gemm(1, 1024, 8192), "split=8"),
-        Case("beside_split", Gemm(512, 512, 16384), "tile=128x256x64,cluster=1x1,split=16"),
+        # A test counts on the size of its workspace. Naming the chip keeps the schedule under pins.
+        Case(
+            "beside_split",
+            Gemm(512, 512, 16384),
+            "tile=128x256x64,cluster=1x1,split=16",
+            ("--chip=sm_90a",),
+        ),
         Case("beside_cluster_split", Gemm(1024, 1024, 16384), "cluster=2x1,split=3"),
     )
 }
